@@ -22,10 +22,10 @@ from curvebench_server.auth import routes as auth
 from curvebench_server.auth.access import MAX_BODY_BYTES, guard_reading, private_hint
 from curvebench_server.errors import Conflict, NotFound, Unnamed
 from curvebench_server.github import routes as github
+from curvebench_server.history import commit_routes
 from curvebench_server.history import routes as history
 from curvebench_server.imports import routes as imports
 from curvebench_server.literature import routes as literature
-from curvebench_server.projects import commit_routes
 from curvebench_server.projects import routes as projects
 from curvebench_server.results import routes as results
 from curvebench_server.review.bisections import routes as bisections

@@ -14,7 +14,7 @@ from curvebench_server.github.polling import poll_links
 from curvebench_server.projects.mirrors import review_public_projects
 from curvebench_server.results.skipped import count_skipped_vectors
 from curvebench_server.review.bisections.search import advance_bisections
-from curvebench_server.review.checks.judging import judge_checks
+from curvebench_server.review.judging import judge_checks
 from curvebench_server.server import Server
 
 CHORES: dict[Callable[[Server], None], float] = {

@@ -16,8 +16,8 @@ from curvebench_server.about import VERSION
 from curvebench_server.projects.credentials import set_url
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Project
+from curvebench_server.results.runs import OPEN_STATES, Priority, Run
 from curvebench_server.scheduling.runs.lifecycle import set_priority, start_run
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Priority, Run
 from curvebench_server.server import Server
 
 _BUNDLED_SUBJECT = f"Local snapshot of the firmware bundled with Curvebench {VERSION}"

@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import Depends, Path, Request
 
 from curvebench_server.admin.journal import Journal
-from curvebench_server.github.client import GitHub
-from curvebench_server.scheduling.jobs.sweeper import Sweeper
+from curvebench_server.github_api.client import GitHub
+from curvebench_server.scheduling.sweeper import Sweeper
 from curvebench_server.settings import Settings
 from curvebench_server.storage.artifacts import Artifacts
 from curvebench_server.storage.database import Database

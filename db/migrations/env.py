@@ -7,7 +7,7 @@ from sqlalchemy import Connection, TypeDecorator
 
 from curvebench_server.settings import Settings
 from curvebench_server.storage.database import Database
-from curvebench_server.storage.tables import metadata
+from curvebench_server.tables import metadata
 
 
 def render_item(kind: str, item: object, _: object) -> str | Literal[False]:

@@ -14,7 +14,7 @@ from curvebench_server.storage.artifacts import Artifacts
 from curvebench_server.storage.base import AnyText, UtcTime
 from curvebench_server.storage.database import Database
 from curvebench_server.storage.migrations import migrate
-from curvebench_server.storage.tables import metadata
+from curvebench_server.tables import metadata
 from tests.support.api import Api, build
 from tests.support.projects import curvebench
 

@@ -3,7 +3,7 @@
 import pytest
 
 from curvebench_common.git.trees import unpack_tree
-from curvebench_server.scheduling.jobs.models import Job
+from curvebench_server.scheduling.models import Job
 from tests.support.github import NAME, TOKEN
 
 DATABASES = ["sqlite"]

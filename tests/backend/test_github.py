@@ -10,7 +10,8 @@ from curvebench_common.git.repository import Repository
 from curvebench_common.git.trees import unpack_tree
 from curvebench_common.wire import Filters
 from curvebench_server import local
-from curvebench_server.github import client, retries
+from curvebench_server.github import retries
+from curvebench_server.github_api import client
 from curvebench_server.storage.base import now
 from tests.support.github import TOKEN, WEBHOOK_SECRET, Refusal, signed
 from tests.support.github_schema import conforming

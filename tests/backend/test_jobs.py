@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
+from curvebench_server.results.runs import Priority, Run
 from curvebench_server.scheduling.runs.lifecycle import set_priority
-from curvebench_server.scheduling.runs.models import Priority, Run
 from tests.support.api import HeldJob, ScriptedWorker, build, measurement
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from curvebench_server.scheduling.runs.models import Run
+from curvebench_server.results.runs import Run
 from tests.support.api import Api, ScriptedBoard, build
 from tests.support.services import Postgres, Redis
 

@@ -11,7 +11,7 @@ from curvebench_server.server import Server
 from curvebench_server.settings import Settings
 from curvebench_server.storage.database import Database
 from curvebench_server.storage.migrations import migrate
-from curvebench_server.storage.tables import metadata
+from curvebench_server.tables import metadata
 from tests.support.api import Api
 from tests.support.released import BACKUP, replies, unpack
 

@@ -12,7 +12,7 @@ from curvebench_server.projects.models import Project
 from curvebench_server.storage.artifacts import Artifacts
 from curvebench_server.storage.database import Database
 from curvebench_server.storage.migrations import migrate
-from curvebench_server.storage.tables import metadata
+from curvebench_server.tables import metadata
 from tests.support.services import free_port
 
 

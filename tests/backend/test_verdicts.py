@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import update
 
-from curvebench_server.scheduling.runs.models import Run
+from curvebench_server.results.runs import Run
 from tests.support.api import ScriptedBoard, measurement
 from tests.support.pulls import manifest
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from curvebench_server.scheduling.runs.models import Run
+from curvebench_server.results.runs import Run
 from curvebench_worker.build import toolchains
 from curvebench_worker.service import client
 from curvebench_worker.service.slots import Slots

@@ -12,8 +12,8 @@ from curvebench_common.results.measurements import BuildReport
 from curvebench_common.wire import ImageFiles, PostedBuild, file_digest
 from curvebench_server.projects.models import Branch, Commit, CommitParent, Project
 from curvebench_server.results.models import Build, Entry, Image, Result, Series
+from curvebench_server.results.runs import Run
 from curvebench_server.results.store import result_key
-from curvebench_server.scheduling.runs.models import Run
 from curvebench_worker.service.posting import Built
 
 PROJECT = "history"

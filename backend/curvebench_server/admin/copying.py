@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, func, insert, inspect, literal, select
 
-from curvebench_server.storage.tables import metadata
+from curvebench_server.tables import metadata
 
 _BATCH_ROWS = 5000
 

@@ -11,8 +11,8 @@ from prometheus_client import Histogram
 from sqlalchemy import event, inspect
 from sqlalchemy.orm import Session
 
-from curvebench_server.scheduling.jobs.models import Job
-from curvebench_server.scheduling.runs.models import Run
+from curvebench_server.results.runs import Run
+from curvebench_server.scheduling.models import Job
 from curvebench_server.storage.base import now
 from curvebench_server.storage.database import Database
 

@@ -10,11 +10,11 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from curvebench_server.auth.visibility import ALL_PROJECTS
-from curvebench_server.scheduling.farm.boards import Standing
+from curvebench_server.projects.visibility import ALL_PROJECTS
+from curvebench_server.scheduling.boards.standing import Standing
 from curvebench_server.scheduling.farm.schemas import BoardView, QueueView
 from curvebench_server.scheduling.farm.views import view_farm
-from curvebench_server.scheduling.jobs.models import Job
+from curvebench_server.scheduling.models import Job
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now
 

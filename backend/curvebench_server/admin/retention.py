@@ -15,9 +15,9 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from curvebench_server.projects.models import Branch, Commit
 from curvebench_server.results.models import Build, Entry, Image, Result
-from curvebench_server.scheduling.farm.models import Board
-from curvebench_server.scheduling.jobs.models import Job, PendingEntry
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Run
+from curvebench_server.results.runs import OPEN_STATES, Run
+from curvebench_server.scheduling.boards.models import Board
+from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now
 

@@ -14,7 +14,7 @@ from sqlalchemy import select
 
 from curvebench_common.wire import BUILD_QUEUE
 from curvebench_server.admin.metrics import ServerMetrics
-from curvebench_server.scheduling.jobs.models import Job
+from curvebench_server.scheduling.models import Job
 from curvebench_server.server import Server, ThisServer
 
 router = APIRouter(tags=["server"])

@@ -13,8 +13,8 @@ from sqlalchemy import select
 
 from curvebench_server.auth.models import Role, Token
 from curvebench_server.auth.tokens import find_session_token, find_token
-from curvebench_server.auth.visibility import PublicDatabase
 from curvebench_server.projects.models import Project
+from curvebench_server.projects.visibility import PublicDatabase
 from curvebench_server.server import Server
 
 MAX_BODY_BYTES = 1 << 20

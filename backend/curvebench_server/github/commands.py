@@ -6,8 +6,8 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError
 from curvebench_common.report.markdown import code
-from curvebench_server.github.client import Remote
 from curvebench_server.github.comments import write_comment
+from curvebench_server.github_api.client import Remote
 from curvebench_server.projects.models import Project
 from curvebench_server.review.checks import lifecycle
 from curvebench_server.review.checks.acceptance import accept

@@ -1,7 +1,7 @@
 """Comments that are edited in place, and never doubled."""
 
-from curvebench_server.github import payloads
-from curvebench_server.github.client import GitHubError, Remote
+from curvebench_server.github_api import payloads
+from curvebench_server.github_api.client import GitHubError, Remote
 
 
 def write_comment(

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from curvebench_server.github import commands, payloads
-from curvebench_server.github.client import Remote
+from curvebench_server.github import commands
 from curvebench_server.github.models import Event, EventKind
 from curvebench_server.github.pushes import measure_push
 from curvebench_server.github.retries import attempt
+from curvebench_server.github_api import payloads
+from curvebench_server.github_api.client import Remote
 from curvebench_server.projects.models import Project
 from curvebench_server.review.pulls.tracking import rerun, sync_pull
 from curvebench_server.server import Server

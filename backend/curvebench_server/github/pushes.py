@@ -6,9 +6,9 @@ from sqlalchemy import select
 
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Branch, Commit, Project
+from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.review.checks.lifecycle import find_shared_run, release
 from curvebench_server.scheduling.runs.lifecycle import start_run
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Run
 from curvebench_server.server import Server
 
 

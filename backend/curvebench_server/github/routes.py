@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from curvebench_common.errors import UserError
-from curvebench_server.github import inbox, payloads
+from curvebench_server.github import inbox
 from curvebench_server.github.models import GitHubLink
+from curvebench_server.github_api import payloads
 from curvebench_server.review.pulls.tracking import actor
 from curvebench_server.server import Server, ThisServer
 from curvebench_server.storage.keys import KeyProblem

@@ -17,7 +17,7 @@ from curvebench_server.projects.lookup import (
 )
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.results.models import Entry
-from curvebench_server.scheduling.runs.models import Run
+from curvebench_server.results.runs import Run
 
 
 class MeasuredCommit(NamedTuple):

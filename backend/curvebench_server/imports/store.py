@@ -14,8 +14,8 @@ from curvebench_common.results.columns import COVERAGE_COLUMNS
 from curvebench_server.projects.lookup import match_commit
 from curvebench_server.projects.models import Branch, Commit, Project
 from curvebench_server.results.models import Build, Entry, Result
+from curvebench_server.results.runs import Run
 from curvebench_server.results.store import SeriesName, content_key, insert_entries, series_ids
-from curvebench_server.scheduling.runs.models import Run
 from curvebench_server.storage.base import now, one_of
 
 _OF_BUILD = ("toolchain", "flash_bytes", "ram_bytes", "expect_timing")

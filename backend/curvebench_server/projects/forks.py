@@ -11,8 +11,8 @@ from curvebench_common.git.repository import Mirror, is_local
 from curvebench_server.errors import Conflict
 from curvebench_server.github.models import GitHubLink
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.results.runs import Run
 from curvebench_server.review.checks.models import Check
-from curvebench_server.scheduling.runs.models import Run
 from curvebench_server.storage.database import Database
 
 

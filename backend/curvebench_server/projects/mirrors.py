@@ -20,8 +20,8 @@ from curvebench_common.git.repository import (
 )
 from curvebench_common.git.submodules import Submodules
 from curvebench_common.git.trees import pack_tree
-from curvebench_server.github.client import Remote
 from curvebench_server.github.models import GitHubLink
+from curvebench_server.github_api.client import Remote
 from curvebench_server.projects.credentials import whole_url
 from curvebench_server.projects.forks import require_cleared, vouching_commit
 from curvebench_server.projects.models import Branch, Commit, CommitParent, Project

@@ -19,9 +19,9 @@ from curvebench_server.errors import NotFound
 from curvebench_server.projects.lookup import NEWEST_FIRST, ancestry, find_project, match_commit
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.results.models import Build, Entry, Result, Series, of_entries
+from curvebench_server.results.runs import Run
 from curvebench_server.results.schemas import ResultFilter, ResultRow
 from curvebench_server.rows import find_row
-from curvebench_server.scheduling.runs.models import Run
 from curvebench_server.storage.base import one_of, written_out
 from curvebench_server.storage.database import Database
 

@@ -12,7 +12,7 @@ from curvebench_common.results.measurements import Method, Timing, timing_is_wor
 from curvebench_common.wire import BOARD_METHODS
 from curvebench_server.results.known import Outcome
 from curvebench_server.results.models import Entry, Image, Result, Series
-from curvebench_server.scheduling.runs.models import Run
+from curvebench_server.results.runs import Run
 from curvebench_server.storage.base import one_of
 
 _FEW_SERIES = 1_000

@@ -30,7 +30,7 @@ def serve(
     from curvebench_server import hosting
     from curvebench_server.auth.tokens import keep_token
     from curvebench_server.projects.credentials import prepare_credentials
-    from curvebench_server.scheduling.jobs.sweeper import reset_local_broker
+    from curvebench_server.scheduling.sweeper import reset_local_broker
     from curvebench_server.server import Server
     from curvebench_server.storage.migrations import migrate
 

@@ -41,8 +41,8 @@ def up(
     from curvebench_server.pages import SIGN_IN_PATH
     from curvebench_server.projects.credentials import prepare_credentials
     from curvebench_server.scheduling.farm import presence
-    from curvebench_server.scheduling.jobs.sweeper import reset_local_broker
     from curvebench_server.scheduling.runs.lifecycle import check_targets
+    from curvebench_server.scheduling.sweeper import reset_local_broker
     from curvebench_server.server import Server
     from curvebench_server.storage.migrations import migrate
     from curvebench_worker.sandbox.bubblewrap import Sandbox

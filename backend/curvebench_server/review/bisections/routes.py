@@ -13,10 +13,10 @@ from curvebench_server.projects.mirrors import fetch_commit, mirror_of
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.projects.schemas import CommitSummary
 from curvebench_server.results.models import Series
+from curvebench_server.results.runs import RunState
 from curvebench_server.review.bisections import search
 from curvebench_server.review.bisections.models import Bisection, BisectionState, Candidate, Metric
 from curvebench_server.rows import find_row, view_of
-from curvebench_server.scheduling.runs.models import RunState
 from curvebench_server.server import MAX_ID, PathId, ThisServer
 
 router = APIRouter(prefix="/bisections", tags=["bisections"])

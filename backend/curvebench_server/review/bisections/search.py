@@ -10,10 +10,10 @@ from curvebench_common.comparison import Figures
 from curvebench_common.wire import BOARD_METHODS, Filters
 from curvebench_server.projects.models import Commit
 from curvebench_server.results.models import Entry, Result, Series, of_entries
+from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.review.bisections.models import Bisection, Candidate, Metric
 from curvebench_server.review.comparisons.queries import figures_of_run
 from curvebench_server.scheduling.runs.lifecycle import start_run
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Run
 from curvebench_server.server import Server
 
 

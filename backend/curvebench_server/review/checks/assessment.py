@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 from curvebench_common.comparison import Acceptance, Change, Comparison, compare
 from curvebench_common.report import Verdict
 from curvebench_common.results.measurements import Thresholds
+from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.review.checks.evidence import (
     add_boards,
     add_thorough_findings,
@@ -15,7 +16,6 @@ from curvebench_server.review.checks.evidence import (
 from curvebench_server.review.checks.gate import Gate
 from curvebench_server.review.checks.models import RUN_FIELDS, Check
 from curvebench_server.review.comparisons.sides import acceptances
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Run
 
 
 class Assessment(NamedTuple):

@@ -7,10 +7,10 @@ from curvebench_common.comparison import Figures, SeriesKey, Side, judge
 from curvebench_common.results.measurements import Thresholds, timing_is_worse
 from curvebench_common.wire import BOARD_METHODS, Filters
 from curvebench_server.results.models import Build, Entry, Result, Series
+from curvebench_server.results.runs import Run
 from curvebench_server.review.checks.models import Check
 from curvebench_server.review.comparisons.queries import figures_where, paired_boards
 from curvebench_server.review.comparisons.sides import refused_side, side_of
-from curvebench_server.scheduling.runs.models import Run
 
 _ON_BOARDS = Series.method.in_(BOARD_METHODS)
 

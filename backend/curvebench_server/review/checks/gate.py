@@ -15,7 +15,7 @@ from curvebench_common.git.trees import unpack_tree
 from curvebench_common.manifest import load_manifest, manifest_folder
 from curvebench_common.manifest.recipes import matches
 from curvebench_common.results.measurements import Budget, Thresholds
-from curvebench_server.github.client import GitHubError
+from curvebench_server.github_api.client import GitHubError
 from curvebench_server.projects.mirrors import stored_tree
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.review.comparisons.queries import BySeries

@@ -12,11 +12,11 @@ from curvebench_server.github.models import Delivery
 from curvebench_server.projects.forks import require_cleared
 from curvebench_server.projects.mirrors import mirror_of
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.results.runs import OPEN_STATES, Priority, Run
 from curvebench_server.review.checks.gate import read_gate
 from curvebench_server.review.checks.models import RUN_FIELDS, Check
-from curvebench_server.scheduling.farm.models import Board
+from curvebench_server.scheduling.boards.models import Board
 from curvebench_server.scheduling.runs.lifecycle import cancel, set_priority, start_run
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Priority, Run
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now
 

@@ -17,9 +17,9 @@ from curvebench_server.responses import plain_json
 from curvebench_server.review.checks import lifecycle
 from curvebench_server.review.checks.acceptance import accept
 from curvebench_server.review.checks.comparison import comparison_of
-from curvebench_server.review.checks.judging import report_of
 from curvebench_server.review.checks.models import Check
 from curvebench_server.review.comparisons.schemas import ComparisonView
+from curvebench_server.review.judging import report_of
 from curvebench_server.rows import find_row, view_of
 from curvebench_server.scheduling.runs.lifecycle import check_targets
 from curvebench_server.server import PathId, ThisServer

@@ -9,6 +9,7 @@ from curvebench_common.comparison import Comparison, SeriesKey, Side, compare
 from curvebench_common.results.measurements import Thresholds
 from curvebench_common.wire import Filters
 from curvebench_server.results.models import Entry, Series
+from curvebench_server.results.runs import Run
 from curvebench_server.review.comparisons.queries import (
     BySeries,
     admits,
@@ -18,7 +19,6 @@ from curvebench_server.review.comparisons.queries import (
 )
 from curvebench_server.review.comparisons.sides import acceptances, refused_side, side_of
 from curvebench_server.scheduling.runs.lifecycle import board_targets
-from curvebench_server.scheduling.runs.models import Run
 
 _SIMULATORS = ("simulated", "modelled")
 

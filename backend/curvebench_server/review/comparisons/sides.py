@@ -10,9 +10,9 @@ from curvebench_common.manifest import lacks_manifest
 from curvebench_common.results.measurements import Thresholds
 from curvebench_common.results.yardstick import Yardstick
 from curvebench_server.projects.models import Commit
+from curvebench_server.results.runs import Run
 from curvebench_server.review.comparisons.models import StoredAcceptance
 from curvebench_server.review.comparisons.queries import BySeries
-from curvebench_server.scheduling.runs.models import Run
 
 
 def side_of(db: Session, commit_id: int, figures: BySeries, lacking: Sequence[Run] = ()) -> Side:

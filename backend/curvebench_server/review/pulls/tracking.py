@@ -9,16 +9,16 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError
 from curvebench_server.errors import Conflict, NotFound
-from curvebench_server.github import payloads
-from curvebench_server.github.client import Remote
 from curvebench_server.github.models import GitHubLink
+from curvebench_server.github_api import payloads
+from curvebench_server.github_api.client import Remote
 from curvebench_server.projects.lookup import branch_tip
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.results.runs import Run
 from curvebench_server.review.checks import lifecycle
 from curvebench_server.review.checks.models import Check
 from curvebench_server.review.pulls.models import PullRequest
-from curvebench_server.scheduling.runs.models import Run
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now
 

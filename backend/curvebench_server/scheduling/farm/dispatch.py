@@ -7,10 +7,10 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.wire import BOARD_QUEUE_PREFIX
 from curvebench_server.auth.models import Token
-from curvebench_server.scheduling.farm import boards
-from curvebench_server.scheduling.farm.models import Board, Worker
+from curvebench_server.scheduling.boards import standing
+from curvebench_server.scheduling.boards.models import Board, Worker
 from curvebench_server.scheduling.jobs import leases
-from curvebench_server.scheduling.jobs.models import CLAIM_ORDER, Job
+from curvebench_server.scheduling.models import CLAIM_ORDER, Job
 from curvebench_server.settings import Settings
 from curvebench_server.storage.base import now
 
@@ -26,7 +26,7 @@ def free(db: Session, board: Board, settings: Settings) -> None:
 
 def claim(db: Session, board: Board, token: Token, settings: Settings) -> Job | None:
     """Lease this free board the most urgent job that is for it."""
-    serving = [one.name for one in boards.in_service(db, board.target)]
+    serving = [one.name for one in standing.in_service(db, board.target)]
     if board.name not in serving:
         return None
     others = [name for name in serving if name != board.name]
@@ -54,7 +54,7 @@ def _not_left_to(others: list[str], board: Board, settings: Settings) -> list[Co
 
 def has_work(db: Session, board: Board) -> bool:
     """Whether it is worth the board's while to ask. One that seems busy may have lost a reply."""
-    if board.job_id or board.testing or (boards.needs_test(board) and board.test_program):
+    if board.job_id or board.testing or (standing.needs_test(board) and board.test_program):
         return True
     queued = select(Job.id).filter_by(state="queued", queue=BOARD_QUEUE_PREFIX + board.target)
     return board.health == "passed" and db.scalar(queued.limit(1)) is not None
@@ -62,13 +62,13 @@ def has_work(db: Session, board: Board) -> bool:
 
 def queues_to_wake(db: Session, with_jobs: set[str]) -> list[str]:
     """Return each queue that has something for a free board, once for each of its hosts."""
-    online = [(board, state) for board, state in boards.standings(db) if state != "offline"]
+    online = [(board, state) for board, state in standing.standings(db) if state != "offline"]
     wanted = {
         board.target
         for board, state in online
         if not (board.job_id or board.testing)
         and (
-            (boards.needs_test(board) and board.test_program)
+            (standing.needs_test(board) and board.test_program)
             or (state == "in-service" and BOARD_QUEUE_PREFIX + board.target in with_jobs)
         )
     }
@@ -78,7 +78,7 @@ def queues_to_wake(db: Session, with_jobs: set[str]) -> list[str]:
 
 def start_waits(db: Session, settings: Settings) -> None:
     """Set a deadline for the jobs that no board could take, and lift that of the others."""
-    served = Job.queue.in_({BOARD_QUEUE_PREFIX + board.target for board in boards.in_service(db)})
+    served = Job.queue.in_({BOARD_QUEUE_PREFIX + board.target for board in standing.in_service(db)})
     waiting = update(Job).where(_WAITS_FOR_A_BOARD).execution_options(synchronize_session=False)
     deadline = now() + timedelta(seconds=settings.board_wait_seconds)
     db.execute(waiting.where(~served, Job.gives_up_at.is_(None)).values(gives_up_at=deadline))
@@ -96,7 +96,7 @@ def end_waits(db: Session, settings: Settings) -> None:
 
 def why_unserved(db: Session, queue: str) -> str | None:
     target = queue.removeprefix(BOARD_QUEUE_PREFIX)
-    known = boards.eligible(boards.standings(db, target))
+    known = standing.eligible(standing.standings(db, target))
     if any(state == "in-service" for _, state in known):
         return None
     if all(state == "offline" for _, state in known):

@@ -9,10 +9,11 @@ from curvebench_common.chips.targets import TARGETS
 from curvebench_common.wire import BUILD_QUEUE, BoardInfo, CheckedIn, CheckIn
 from curvebench_server.auth.models import Token
 from curvebench_server.errors import Conflict
-from curvebench_server.scheduling.farm import boards, dispatch
-from curvebench_server.scheduling.farm.models import Board, Worker
+from curvebench_server.scheduling.boards import standing
+from curvebench_server.scheduling.boards.models import Board, Worker
+from curvebench_server.scheduling.farm import dispatch
 from curvebench_server.scheduling.jobs import leases
-from curvebench_server.scheduling.jobs.models import Job
+from curvebench_server.scheduling.models import Job
 from curvebench_server.settings import Settings
 from curvebench_server.storage.base import now
 
@@ -71,7 +72,7 @@ def _attach(db: Session, info: BoardInfo, worker: Worker) -> Board:
     board.target, board.method, board.fingerprint = info.target, info.method, info.fingerprint
     board.host, board.worker_id, board.job_id, board.testing = worker.host, worker.id, None, False
     board.health, board.failures = "untested", 0
-    boards.call_for_test(board, "It has just joined.")
+    standing.call_for_test(board, "It has just joined.")
     db.add(board)
     db.flush()
     return board

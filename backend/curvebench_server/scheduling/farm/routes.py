@@ -11,9 +11,10 @@ from curvebench_server.auth.access import Maintainer
 from curvebench_server.errors import Conflict
 from curvebench_server.projects.lookup import find_commit, find_project
 from curvebench_server.rows import find_row
-from curvebench_server.scheduling.farm import boards, dispatch
+from curvebench_server.scheduling.boards import standing
+from curvebench_server.scheduling.boards.models import Board, Worker
+from curvebench_server.scheduling.farm import dispatch
 from curvebench_server.scheduling.farm.calibration import calibrate
-from curvebench_server.scheduling.farm.models import Board, Worker
 from curvebench_server.scheduling.farm.schemas import CalibrationRow, FarmView, Reservation
 from curvebench_server.scheduling.farm.views import view_farm
 from curvebench_server.server import PathId, Server, ThisServer
@@ -55,7 +56,7 @@ def drain_board(board_id: PathId, server: ThisServer, caller: Maintainer) -> Non
     """It finishes its job, and takes no other until it is resumed."""
     with _changing(server, board_id) as board:
         board.drained_by = caller.name
-        boards.call_for_test(board, "It was drained.")
+        standing.call_for_test(board, "It was drained.")
 
 
 @router.post("/boards/{board_id}/resume", status_code=204)
@@ -71,14 +72,14 @@ def reserve_board(
 ) -> None:
     """It finishes its job, and is then left alone for this long. Its holder may repeat this."""
     with _changing(server, board_id) as board:
-        if boards.is_reserved(board) and board.reserved_by != caller.name:
+        if standing.is_reserved(board) and board.reserved_by != caller.name:
             raise Conflict(
                 f"{board.reserved_by} has reserved {board.name} until "
                 f"{board.reserved_until:%Y-%m-%d %H:%M} UTC. Wait, or release it first."
             )
         board.reserved_by, board.note = caller.name, body.note
         board.reserved_until = now() + timedelta(minutes=body.minutes)
-        boards.call_for_test(board, "It was reserved.")
+        standing.call_for_test(board, "It was reserved.")
 
 
 @router.post("/boards/{board_id}/release", status_code=204)
@@ -92,7 +93,7 @@ def release_board(board_id: PathId, server: ThisServer, _: Maintainer) -> None:
 def test_board(board_id: PathId, server: ThisServer, caller: Maintainer) -> None:
     """Test it before its next job, or without waiting for the next try if it has failed."""
     with _changing(server, board_id) as board:
-        boards.call_for_test(board, f"{caller.name} asked for a self-test.")
+        standing.call_for_test(board, f"{caller.name} asked for a self-test.")
 
 
 @router.delete("/boards/{board_id}", status_code=204)
@@ -101,6 +102,6 @@ def forget_board(board_id: PathId, server: ThisServer, _: Maintainer) -> None:
     with server.database.writing() as db:
         board = find_row(db, Board, board_id)
         worker = db.get(Worker, board.worker_id) if board.worker_id else None
-        if boards.standing(board, worker) != "offline":
+        if standing.standing(board, worker) != "offline":
             raise Conflict(f"{board.name} is online. Take it out of its host's boards file first.")
         db.delete(board)

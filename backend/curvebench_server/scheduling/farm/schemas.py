@@ -5,7 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from curvebench_common.results.measurements import Method, Status, Timing
 from curvebench_common.wire import BoardMethod
-from curvebench_server.scheduling.farm.boards import Standing
+from curvebench_server.scheduling.boards.standing import Standing
 
 
 class JobView(BaseModel):

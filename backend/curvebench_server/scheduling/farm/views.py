@@ -6,10 +6,12 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from curvebench_common.wire import BOARD_QUEUE_PREFIX, BUILD_QUEUE, SIMULATOR_QUEUE
-from curvebench_server.auth.visibility import ALL_PROJECTS, hides_projects
+from curvebench_server.projects.visibility import ALL_PROJECTS, hides_projects
+from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.rows import view_of
-from curvebench_server.scheduling.farm import boards, dispatch
-from curvebench_server.scheduling.farm.models import Board, Worker
+from curvebench_server.scheduling.boards import standing
+from curvebench_server.scheduling.boards.models import Board, Worker
+from curvebench_server.scheduling.farm import dispatch
 from curvebench_server.scheduling.farm.schemas import (
     BoardView,
     FarmView,
@@ -17,8 +19,7 @@ from curvebench_server.scheduling.farm.schemas import (
     QueueView,
     WorkerView,
 )
-from curvebench_server.scheduling.jobs.models import Job, PendingEntry
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Run
+from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.storage.base import now
 
 _UNRESERVED = {"reserved_by": None, "reserved_until": None, "note": ""}
@@ -41,8 +42,8 @@ def view_farm(db: Session) -> FarmView:
         for worker in db.scalars(select(Worker).order_by(Worker.name, Worker.id))
     }
     on_board = {job.board: job for some in jobs.values() for job in some}
-    known = boards.standings(db)
-    eligible = {board.id for board, _ in boards.eligible(known)}
+    known = standing.standings(db)
+    eligible = {board.id for board, _ in standing.eligible(known)}
     return FarmView(
         workers=list(workers.values()),
         boards=[
@@ -78,7 +79,7 @@ def _view_job(job: Job, pending: PendingEntry | None, shown: bool) -> JobView:
 
 def _view_board(
     board: Board,
-    state: boards.Standing,
+    state: standing.Standing,
     reason: str,
     worker: WorkerView | None,
     job: JobView | None,
@@ -93,11 +94,11 @@ def _view_board(
         activity="idle" if state == "offline" and job is None else activity,
         job=job,
         last_self_test=board.last_test,
-        **({} if boards.is_reserved(board) else _UNRESERVED),
+        **({} if standing.is_reserved(board) else _UNRESERVED),
     )
 
 
-def _reason(board: Board, state: boards.Standing, eligible: bool, discreet: bool) -> str:
+def _reason(board: Board, state: standing.Standing, eligible: bool, discreet: bool) -> str:
     match state:
         case "offline":
             return f"No worker on {board.host} offers it."
@@ -109,8 +110,10 @@ def _reason(board: Board, state: boards.Standing, eligible: bool, discreet: bool
             return f"Its self-test waits for a build worker with the compiler for {board.target}."
         case "in-service" if not eligible:
             return f"It stands by while a real {board.target} board is connected."
-    if discreet and board.trouble.startswith(boards.AFTER_A_FAULT):  # it may quote a private image
-        return f"{boards.AFTER_A_FAULT} sign in to see the cause."
+    if discreet and board.trouble.startswith(
+        standing.AFTER_A_FAULT
+    ):  # it may quote a private image
+        return f"{standing.AFTER_A_FAULT} sign in to see the cause."
     return board.trouble
 
 
@@ -126,7 +129,7 @@ def _view_queues(db: Session, workers: list[WorkerView], targets: set[str]) -> l
     names += sorted(
         ({queue for queue, _ in found} | {BOARD_QUEUE_PREFIX + one for one in targets}) - {*names}
     )
-    serving = [BOARD_QUEUE_PREFIX + board.target for board in boards.in_service(db)]
+    serving = [BOARD_QUEUE_PREFIX + board.target for board in standing.in_service(db)]
     views = []
     for name in names:
         if name.startswith(BOARD_QUEUE_PREFIX):

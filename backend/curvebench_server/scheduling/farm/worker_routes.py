@@ -14,8 +14,9 @@ from curvebench_common.wire import (
     SelfTestReport,
 )
 from curvebench_server.auth import access
-from curvebench_server.scheduling.farm import boards, dispatch, presence
-from curvebench_server.scheduling.farm.models import Board, Worker
+from curvebench_server.scheduling.boards import standing
+from curvebench_server.scheduling.boards.models import Board, Worker
+from curvebench_server.scheduling.farm import dispatch, presence
 from curvebench_server.scheduling.jobs.orders import first_lease
 from curvebench_server.server import ThisServer
 
@@ -43,12 +44,12 @@ def claim_for_board(
     with server.database.writing() as db:
         board = presence.held_board(db, body.session, body.board, token)
         dispatch.free(db, board, server.settings)
-        if boards.needs_test(board):
+        if standing.needs_test(board):
             if elf := server.artifacts.get(board.test_program):
                 board.testing = True
                 return SelfTestOrder(elf=elf)
             board.test_program = None
-            boards.call_for_test(board, "A self-test is due.")
+            standing.call_for_test(board, "A self-test is due.")
         return first_lease(db, server, lambda: dispatch.claim(db, board, token, server.settings))
 
 
@@ -57,7 +58,7 @@ def report_self_test(body: SelfTestReport, server: ThisServer, token: access.Wor
     with server.database.writing() as db:
         board = presence.held_board(db, body.session, body.board, token)
         if board.testing:
-            boards.record_test(board, body.outcome, server.settings)
+            standing.record_test(board, body.outcome, server.settings)
             dispatch.start_waits(db, server.settings)
     server.sweeper.poke()
 

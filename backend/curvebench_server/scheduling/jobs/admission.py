@@ -11,13 +11,13 @@ from curvebench_common.results.prevailing import standing, worst
 from curvebench_common.wire import BOARD_QUEUE_PREFIX, SIMULATOR_QUEUE, OfferedBuild
 from curvebench_server.results.known import Outcome, known_of_each
 from curvebench_server.results.models import Entry, Image, Series
+from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.results.store import NewEntry, SeriesName, add_entries
+from curvebench_server.scheduling.boards.history import ImageName, home_boards, trusted_boards
 from curvebench_server.scheduling.farm import dispatch
-from curvebench_server.scheduling.farm.history import ImageName, home_boards, trusted_boards
 from curvebench_server.scheduling.jobs.builds import StoredBuild
-from curvebench_server.scheduling.jobs.models import Job, PendingEntry
+from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.scheduling.runs.lifecycle import board_targets
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Run
 from curvebench_server.settings import Settings
 from curvebench_server.storage.base import one_of
 

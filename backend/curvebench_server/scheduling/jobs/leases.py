@@ -11,10 +11,10 @@ from curvebench_common.wire import MAX_MESSAGE, Claim, JobEnd
 from curvebench_server.auth.models import Token
 from curvebench_server.errors import Conflict
 from curvebench_server.results.models import Build, Image
-from curvebench_server.scheduling.farm.boards import record_fault
-from curvebench_server.scheduling.jobs.models import CLAIM_ORDER, Job, PendingEntry
+from curvebench_server.results.runs import Run
+from curvebench_server.scheduling.boards.standing import record_fault
+from curvebench_server.scheduling.models import CLAIM_ORDER, Job, PendingEntry
 from curvebench_server.scheduling.runs.lifecycle import settle
-from curvebench_server.scheduling.runs.models import Run
 from curvebench_server.settings import Settings
 from curvebench_server.storage.base import now
 

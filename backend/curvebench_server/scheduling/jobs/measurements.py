@@ -16,9 +16,9 @@ from curvebench_server.results.store import (
     content_key,
     result_key,
 )
-from curvebench_server.scheduling.farm.models import Board
+from curvebench_server.scheduling.boards.models import Board
 from curvebench_server.scheduling.jobs.leases import image_of, waiting_runs
-from curvebench_server.scheduling.jobs.models import Job
+from curvebench_server.scheduling.models import Job
 from curvebench_server.scheduling.runs.lifecycle import settle
 from curvebench_server.storage.artifacts import Artifacts
 from curvebench_server.storage.base import now

@@ -7,10 +7,10 @@ from sqlalchemy.orm import Session
 from curvebench_common.wire import BuildOrder, Filters, Lease, MeasureOrder
 from curvebench_server.projects.models import Project
 from curvebench_server.results.known import known_of
+from curvebench_server.results.runs import Run
 from curvebench_server.scheduling.jobs import admission, leases
-from curvebench_server.scheduling.jobs.models import Job
+from curvebench_server.scheduling.models import Job
 from curvebench_server.scheduling.runs.lifecycle import board_targets
-from curvebench_server.scheduling.runs.models import Run
 from curvebench_server.server import Server
 
 

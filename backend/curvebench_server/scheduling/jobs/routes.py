@@ -26,13 +26,13 @@ from curvebench_common.wire import (
 )
 from curvebench_server.auth.access import UploadRoute, Worker
 from curvebench_server.auth.models import Token
-from curvebench_server.github.client import GitHubError
+from curvebench_server.github_api.client import GitHubError
 from curvebench_server.projects.mirrors import stored_tree
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.results.runs import Run
 from curvebench_server.scheduling.jobs import admission, builds, leases, measurements
-from curvebench_server.scheduling.jobs.models import Job
 from curvebench_server.scheduling.jobs.orders import first_lease
-from curvebench_server.scheduling.runs.models import Run
+from curvebench_server.scheduling.models import Job
 from curvebench_server.server import PathId, Server, ThisServer
 
 router = APIRouter(prefix="/jobs", tags=["workers"], route_class=UploadRoute)

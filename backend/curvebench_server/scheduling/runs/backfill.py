@@ -13,9 +13,9 @@ from curvebench_server.projects.forks import require_cleared
 from curvebench_server.projects.lookup import find_project
 from curvebench_server.projects.mirrors import fetch_commit, mirror_of
 from curvebench_server.projects.models import Commit
+from curvebench_server.results.runs import Priority, Run
 from curvebench_server.review.checks.lifecycle import find_shared_run
 from curvebench_server.scheduling.runs.lifecycle import check_targets, start_run
-from curvebench_server.scheduling.runs.models import Priority, Run
 from curvebench_server.server import ThisServer
 
 router = APIRouter(tags=["runs"])

@@ -8,8 +8,8 @@ from curvebench_common.errors import UserError, suggestion
 from curvebench_common.manifest.recipes import matches
 from curvebench_common.wire import BUILD_QUEUE
 from curvebench_server.errors import Conflict
-from curvebench_server.scheduling.jobs.models import Job, PendingEntry
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Run
+from curvebench_server.results.runs import OPEN_STATES, Run
+from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.storage.base import now
 
 

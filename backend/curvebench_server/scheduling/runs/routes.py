@@ -13,13 +13,13 @@ from curvebench_server.auth.access import Maintainer, StillAllowed
 from curvebench_server.projects.lookup import find_commit, find_project
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.results.runs import OPEN_STATES, Priority, Run, RunState
 from curvebench_server.review.checks.lifecycle import follow_retry
 from curvebench_server.review.pulls.tracking import cleared_head, pull_number
 from curvebench_server.rows import find_row, view_of
 from curvebench_server.scheduling.farm.dispatch import why_unserved
-from curvebench_server.scheduling.jobs.models import CLAIM_ORDER, Job, PendingEntry
+from curvebench_server.scheduling.models import CLAIM_ORDER, Job, PendingEntry
 from curvebench_server.scheduling.runs import lifecycle
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Priority, Run, RunState
 from curvebench_server.scheduling.runs.schemas import (
     BoardWait,
     NewRun,

@@ -5,8 +5,8 @@ from pydantic import BaseModel, Field
 
 from curvebench_common.wire import Filters, Name
 from curvebench_server.projects.schemas import CommitSummary
-from curvebench_server.scheduling.jobs.models import JobState
-from curvebench_server.scheduling.runs.models import RunState, Trigger
+from curvebench_server.results.runs import RunState, Trigger
+from curvebench_server.scheduling.models import JobState
 
 
 class NewRun(Filters):

@@ -19,7 +19,7 @@ from curvebench_common.git.repository import without_credentials
 from curvebench_common.wire import BOARD_QUEUE_PREFIX, BUILD_QUEUE, SIMULATOR_QUEUE, WAKE_TASK
 from curvebench_server.scheduling.farm import dispatch
 from curvebench_server.scheduling.jobs import leases
-from curvebench_server.scheduling.jobs.models import Job
+from curvebench_server.scheduling.models import Job
 from curvebench_server.settings import Settings
 from curvebench_server.storage.database import Database
 

@@ -7,8 +7,8 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.wire import BOARD_METHODS
 from curvebench_server.results.models import Entry, Series
-from curvebench_server.scheduling.farm import boards
-from curvebench_server.scheduling.runs.models import Run
+from curvebench_server.results.runs import Run
+from curvebench_server.scheduling.boards import standing
 
 ImageName = tuple[str, str, str]
 """Target, operation and strategy."""
@@ -34,6 +34,6 @@ def trusted_boards(db: Session) -> set[tuple[str, str, str]]:
     """
     return {
         (board.name, board.method, board.fingerprint)
-        for board, _ in boards.eligible(boards.standings(db))
+        for board, _ in standing.eligible(standing.standings(db))
         if board.health != "failed"
     }

@@ -11,7 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from curvebench_common.wire import MAX_MESSAGE, SelfTestOutcome
-from curvebench_server.scheduling.farm.models import Board, Worker
+from curvebench_server.scheduling.boards.models import Board, Worker
 from curvebench_server.settings import Settings
 from curvebench_server.storage.base import now
 

@@ -10,13 +10,13 @@ from curvebench_common.report import Breakdown, Note, Report, headline
 from curvebench_common.results.measurements import Divergence, ProfileNode, SymbolSize
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.results.models import Build, Entry, Result
+from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.review.checks.acceptance import record
 from curvebench_server.review.checks.assessment import assess, runs_of
 from curvebench_server.review.checks.lifecycle import announce, renew_older_runs
 from curvebench_server.review.checks.models import RUN_FIELDS, Check
 from curvebench_server.review.comparisons.sides import acceptances
 from curvebench_server.review.pulls.models import PullRequest
-from curvebench_server.scheduling.runs.models import OPEN_STATES, Run
 from curvebench_server.server import Server
 
 _PROFILE = TypeAdapter(list[ProfileNode])

@@ -12,8 +12,8 @@ from sqlalchemy import ColumnElement, FromClause, event, select
 from sqlalchemy.orm import ORMExecuteState, Session, with_loader_criteria
 from sqlalchemy.orm.util import LoaderCriteriaOption
 
+from curvebench_server.storage.base import Base
 from curvebench_server.storage.database import Database
-from curvebench_server.storage.tables import Base, metadata
 
 ALL_PROJECTS = {"all_projects": True}
 """Execution options for a query whose answer tells of no project, such as a queue's length."""
@@ -64,11 +64,11 @@ def _owner(
 
     That is the first column that can't be null and refers to a project, directly or not.
     """
-    if table is metadata.tables["projects"]:
+    if table is Base.metadata.tables["projects"]:
         return "id", hidden
     for column in table.columns:
         for parent in (key.column for key in column.foreign_keys if not column.nullable):
-            if parent.table is metadata.tables["projects"]:
+            if parent.table is Base.metadata.tables["projects"]:
                 return column.name, hidden
             if owner := _owner(parent.table, hidden):
                 name, ids = owner

@@ -1,3 +1,5 @@
+"""A run: one commit of one project, measured. Only `scheduling.runs.lifecycle` changes its state."""
+
 from datetime import datetime
 from enum import IntEnum
 from typing import Any, Literal

@@ -1,0 +1,1 @@
+"""A project's connection to GitHub, and a client of its API. It knows nothing of measuring."""
