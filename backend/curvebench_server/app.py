@@ -18,8 +18,9 @@ from sqlalchemy.exc import DataError, OperationalError
 from curvebench_common.errors import UserError
 from curvebench_server import about, chores, pages
 from curvebench_server.admin import routes as operations
+from curvebench_server.assembly import new_server
 from curvebench_server.auth import routes as auth
-from curvebench_server.auth.access import MAX_BODY_BYTES, guard_reading, private_hint
+from curvebench_server.auth.access import MAX_BODY_BYTES
 from curvebench_server.errors import Conflict, NotFound, Unnamed
 from curvebench_server.github import routes as github
 from curvebench_server.history import commit_routes
@@ -27,7 +28,9 @@ from curvebench_server.history import routes as history
 from curvebench_server.imports import routes as imports
 from curvebench_server.literature import routes as literature
 from curvebench_server.projects import routes as projects
+from curvebench_server.projects.guard import guard_reading, private_hint
 from curvebench_server.results import routes as results
+from curvebench_server.review import starting
 from curvebench_server.review.bisections import routes as bisections
 from curvebench_server.review.checks import routes as checks
 from curvebench_server.review.comparisons import routes as comparisons
@@ -37,13 +40,25 @@ from curvebench_server.scheduling.farm import worker_routes
 from curvebench_server.scheduling.jobs import routes as jobs
 from curvebench_server.scheduling.runs import backfill
 from curvebench_server.scheduling.runs import routes as runs
+from curvebench_server.scheduling.sweeper import Sweeper
 from curvebench_server.server import Server
 from curvebench_server.settings import Settings
 from curvebench_server.storage.database import is_full
 
 # Routes are tried in this order, and workers ask most often.
 _FEATURES = (
-    *(jobs, worker_routes, about, projects, commit_routes, runs, results, history, comparisons),
+    *(
+        jobs,
+        worker_routes,
+        about,
+        projects,
+        commit_routes,
+        starting,
+        runs,
+        results,
+        history,
+        comparisons,
+    ),
     *(literature, auth, checks, pulls, github, bisections, backfill, farm, imports, operations),
 )
 
@@ -59,7 +74,7 @@ class Problem(BaseModel):
 def create_app(server: Server) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with server.sweeper.running(), chores.running(server):
+        with Sweeper(server).running(), chores.running(server):
             yield
 
     app = FastAPIOffline(
@@ -128,4 +143,4 @@ async def _unavailable(request: Request, error: Exception) -> JSONResponse:
 
 
 if __name__ == "__main__":
-    print(json.dumps(create_app(Server(Settings())).openapi(), indent=2))
+    print(json.dumps(create_app(new_server(Settings())).openapi(), indent=2))

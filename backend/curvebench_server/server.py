@@ -1,13 +1,14 @@
 """What one server process holds, and how a route gets at it."""
 
 import threading
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Path, Request
+from prometheus_client import CollectorRegistry
+from sqlalchemy.orm import Session
 
-from curvebench_server.admin.journal import Journal
 from curvebench_server.github_api.client import GitHub
-from curvebench_server.scheduling.sweeper import Sweeper
 from curvebench_server.settings import Settings
 from curvebench_server.storage.artifacts import Artifacts
 from curvebench_server.storage.database import Database
@@ -16,18 +17,35 @@ from curvebench_server.storage.keys import Keys
 MAX_ID = 2**31 - 1
 
 
+class Vetting(NamedTuple):
+    """What is on record about a commit that may be a stranger's."""
+
+    pull_request: int | None
+    """The one that brought it last."""
+    approved_into: list[str | None]
+    """The base branches of the pull requests in which it was cleared to run, the newest first."""
+    has_run: bool
+
+
 class Server:
-    def __init__(self, settings: Settings) -> None:
+    """Features import this, so it imports none of them. `assembly.new_server` makes one."""
+
+    def __init__(self, settings: Settings, vetting: Callable[[Session, int], Vetting]) -> None:
         self.settings = settings
         self.database = Database(settings.database)
-        self.journal = Journal(self.database)
         self.artifacts = Artifacts(settings.data / "artifacts")
         self.mirrors = settings.data / "mirrors"
         self.keys = Keys(settings.keys)
         self.github = GitHub(settings.github_api_url, self.keys)
-        self.sweeper = Sweeper(self.database, settings)
+        self.vetting = vetting
+        self.timings = CollectorRegistry()
+        self.new_jobs = threading.Event()
         self.stopping = threading.Event()
         """Tells event streams to end, which would otherwise hold up a shutdown."""
+
+    def wake_workers(self) -> None:
+        """Call this once new jobs have been committed. It doesn't wait for the broker."""
+        self.new_jobs.set()
 
 
 async def _server(request: Request) -> Server:

@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from curvebench_server.scheduling.sweeper import Sweeper
 from curvebench_server.storage import base
 from tests.support.api import Api
 from tests.support.github import FakeGitHub
@@ -55,7 +56,7 @@ def let_pass(api, monkeypatch):
         ahead += timedelta(seconds=seconds)
         for board in boards:
             board.check_in()
-        api.server.sweeper.sweep()
+        Sweeper(api.server).sweep()
 
     monkeypatch.setattr(base, "datetime", Later)
     return let_pass

@@ -21,14 +21,14 @@ from schemathesis.core import NOT_SET
 
 from curvebench_common.wire import LEASE_HEADER, file_digest
 from curvebench_server.app import create_app
-from curvebench_server.server import Server
+from curvebench_server.assembly import new_server
 from curvebench_server.settings import Settings
 from tests.support.api import PLAN, Api, ScriptedWorker, build, measurement
 from tests.support.repositories import GitRepository
 
 EXAMPLES = int(os.environ.get("CURVEBENCH_TEST_EXAMPLES", "6"))
 
-SCHEMA = schemathesis.openapi.from_dict(create_app(Server(Settings())).openapi())
+SCHEMA = schemathesis.openapi.from_dict(create_app(new_server(Settings())).openapi())
 OPERATIONS = sorted(
     (result.ok() for result in SCHEMA.get_all_operations()),
     key=lambda operation: (

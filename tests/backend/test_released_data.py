@@ -5,9 +5,9 @@ from sqlalchemy import inspect, select
 
 from curvebench_common.wire import file_digest
 from curvebench_server.admin.backup import restore_backup
+from curvebench_server.assembly import new_server
 from curvebench_server.projects.credentials import prepare_credentials, whole_url
 from curvebench_server.projects.models import Project
-from curvebench_server.server import Server
 from curvebench_server.settings import Settings
 from curvebench_server.storage.database import Database
 from curvebench_server.storage.migrations import migrate
@@ -21,7 +21,7 @@ def test_an_installation_opens_whole(way, request, tmp_path):
     postgres = request.getfixturevalue("postgres") if "postgresql" in way else None
     url = postgres and postgres.new_database()
     data = tmp_path / "new"
-    server = Server(Settings(data=data, database_url=url))
+    server = new_server(Settings(data=data, database_url=url))
     if way == "data folder":
         old = unpack("data.zip", tmp_path / "old")
         unpack("data.zip", data)

@@ -16,8 +16,8 @@ from curvebench_common.wire import (
     file_digest,
 )
 from curvebench_server.app import create_app
+from curvebench_server.assembly import new_server
 from curvebench_server.auth.tokens import issue_token
-from curvebench_server.server import Server
 from curvebench_server.settings import Settings
 from curvebench_server.storage.migrations import migrate
 
@@ -41,11 +41,11 @@ def measurement(**fields):
 
 
 class Api:
-    """Its sweeper doesn't run by itself: call `server.sweeper.sweep()`."""
+    """Its sweeper doesn't run by itself: call `Sweeper(server).sweep()`."""
 
     def __init__(self, data, database_url=None, **settings):
         data.mkdir(exist_ok=True)
-        self.server = Server(
+        self.server = new_server(
             Settings(data=data, database_url=database_url, broker_url=None, **settings)
         )
         migrate(self.server.database)

@@ -17,7 +17,9 @@ from curvebench_common.manifest.yardstick import yardstick_of
 from curvebench_common.results.measurements import ProfileNode
 from curvebench_common.wire import BuildOrder
 from curvebench_server.chores import CHORES
-from curvebench_server.github.models import Delivery, Event, GitHubLink
+from curvebench_server.github.models import Event
+from curvebench_server.github_api.models import GitHubLink
+from curvebench_server.review.checks.models import Delivery
 from curvebench_server.storage.base import now
 from curvebench_worker.service.building import chosen_recipes
 from tests.support.api import build, measurement

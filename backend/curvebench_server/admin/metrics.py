@@ -27,7 +27,7 @@ class ServerMetrics(Collector):
         with self.server.database.reading() as db:
             farm, waits = view_farm(db), _longest_waits(db)
         yield from _queues(farm.queues, waits)
-        yield from self.server.journal.job_seconds.collect()
+        yield from self.server.timings.collect()
         yield from _boards(farm.boards)
         yield GaugeMetricFamily(
             "curvebench_data_free_bytes",

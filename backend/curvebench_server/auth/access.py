@@ -1,7 +1,6 @@
 """Who is calling, and whether they may. A route states its need by a parameter's type."""
 
 from collections.abc import Awaitable, Callable, Coroutine
-from copy import copy
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -9,28 +8,17 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from sqlalchemy import select
 
 from curvebench_server.auth.models import Role, Token
 from curvebench_server.auth.tokens import find_session_token, find_token
-from curvebench_server.projects.models import Project
-from curvebench_server.projects.visibility import PublicDatabase
-from curvebench_server.server import Server
 
 MAX_BODY_BYTES = 1 << 20
 """For any route that doesn't set its own limit."""
 
-_NO_TOKEN = "This needs a token. Open the sign-in link, or send 'Authorization: Bearer TOKEN'."
-
-_ALWAYS_OPEN = (
-    *("get_health", "get_readiness", "receive_webhook"),
-    *("get_session", "sign_in", "sign_out"),
-)
-
-_PRIVACY = select(Project.id, Project.private)
+NO_TOKEN = "This needs a token. Open the sign-in link, or send 'Authorization: Bearer TOKEN'."
 
 _bearer = HTTPBearer(auto_error=False)
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 
 
 def cookie_name(request: Request) -> str:
@@ -55,7 +43,7 @@ def refuse_cross_site(request: Request) -> None:
         raise HTTPException(403, "This request came from another site's page, and was refused.")
 
 
-def _identify(request: Request, bearer: _Bearer) -> Token | None:
+def identify(request: Request, bearer: Bearer) -> Token | None:
     cookie = request.cookies.get(cookie_name(request))
     with request.app.state.server.database.reading() as db:
         if bearer:
@@ -69,74 +57,27 @@ def _identify(request: Request, bearer: _Bearer) -> Token | None:
         return find_session_token(db, cookie)
 
 
-async def _caller(request: Request, bearer: _Bearer) -> Token | None:
+async def caller_of(request: Request, bearer: Bearer) -> Token | None:
     if not hasattr(request.state, "caller"):
         named = bearer or cookie_name(request) in request.cookies
-        request.state.caller = (
-            await run_in_threadpool(_identify, request, bearer) if named else None
-        )
+        request.state.caller = await run_in_threadpool(identify, request, bearer) if named else None
     caller: Token | None = request.state.caller
     return caller
 
 
-Caller = Annotated[Token | None, Depends(_caller)]
+Caller = Annotated[Token | None, Depends(caller_of)]
 
 
 def _with_role(*roles: Role) -> Callable[[Token | None], Awaitable[Token]]:
     async def check(token: Caller) -> Token:
         if token is None:
-            raise unauthorized(_NO_TOKEN)
+            raise unauthorized(NO_TOKEN)
         if token.role not in roles:
             needed = " or ".join(roles)
             raise HTTPException(403, f"This needs the role {needed}; your token has {token.role}.")
         return token
 
     return check
-
-
-async def guard_reading(request: Request, bearer: _Bearer) -> None:
-    """Give a route that is called without a token a server that has only the public projects.
-
-    On a private server, refuse the call. Neither holds for the routes that are open by nature.
-    """
-    server: Server = request.app.state.server
-    if request.scope["route"].name in _ALWAYS_OPEN or await _caller(request, bearer):
-        return
-    if server.settings.private:
-        raise unauthorized(_NO_TOKEN)
-    request.state.privacy = privacy = await run_in_threadpool(_privacy, server)
-    if hidden := frozenset(project for project, private in privacy.items() if private):
-        request.state.public_server = public = copy(server)
-        public.database = PublicDatabase(server.database, hidden)
-
-
-def _privacy(server: Server) -> dict[int, bool | None]:
-    with server.database.reading() as db:
-        return {row.id: row.private for row in db.execute(_PRIVACY)}
-
-
-def private_hint(request: Request) -> str:
-    """To a visitor, what is private and what doesn't exist look the same."""
-    hides = hasattr(request.state, "public_server")
-    return " If it is private, sign in or send a token." if hides else ""
-
-
-async def _still_allowed(request: Request, bearer: _Bearer) -> Callable[[], bool]:
-    def still_allowed() -> bool:
-        if request.state.caller:
-            try:
-                return _identify(request, bearer) is not None
-            except HTTPException:
-                return False
-        now = _privacy(request.app.state.server)
-        return all(was or not now.get(project) for project, was in request.state.privacy.items())
-
-    return still_allowed
-
-
-StillAllowed = Annotated[Callable[[], bool], Depends(_still_allowed)]
-"""For a stream to ask before each part: false once the caller's token or session has ended, or
-for a visitor, once a public project has become private."""
 
 
 class UploadRoute(APIRoute):
@@ -148,9 +89,9 @@ class UploadRoute(APIRoute):
         async def handle_if_known(request: Request) -> Response:
             length = request.headers.get("content-length", "0")
             large = "transfer-encoding" in request.headers or int(length) > MAX_BODY_BYTES
-            # Not `_caller`, whose answer would outlast a revocation during a slow upload.
-            if large and not await run_in_threadpool(_identify, request, await _bearer(request)):
-                raise unauthorized(_NO_TOKEN)
+            # Not `caller_of`, whose answer would outlast a revocation during a slow upload.
+            if large and not await run_in_threadpool(identify, request, await _bearer(request)):
+                raise unauthorized(NO_TOKEN)
             return await handle(request)
 
         return handle_if_known

@@ -55,7 +55,7 @@ def obey(
     except UserError as error:
         text = f"Nothing was started: {code(str(error))}\n\n{_USAGE}"
         write_comment(remote, number, f"{project.name} reply {comment}", text)
-    server.sweeper.poke()
+    server.wake_workers()
 
 
 def _start(db: Session, pull: PullRequest, words: list[str], started_by: str) -> None:

@@ -9,12 +9,11 @@ from sqlalchemy.orm import Session
 from curvebench_common.report import Format, Report, Verdict, render
 from curvebench_server.github.commands import COMMAND
 from curvebench_server.github.comments import write_comment
-from curvebench_server.github.models import Delivery
 from curvebench_server.github.retries import attempt
 from curvebench_server.github_api.client import Remote
 from curvebench_server.projects.models import Project
-from curvebench_server.review.checks.models import Check
-from curvebench_server.review.judging import report_of
+from curvebench_server.review.checks.models import Check, Delivery
+from curvebench_server.review.checks.reporting import report_of
 from curvebench_server.review.pulls.models import PullRequest
 from curvebench_server.scheduling.boards.models import Board
 from curvebench_server.server import Server

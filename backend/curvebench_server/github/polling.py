@@ -8,10 +8,11 @@ from itertools import takewhile
 from sqlalchemy import delete, select
 
 from curvebench_server.github import inbox
-from curvebench_server.github.models import Event, GitHubLink
+from curvebench_server.github.models import Event
 from curvebench_server.github.retries import attempt
 from curvebench_server.github_api import payloads
 from curvebench_server.github_api.client import Remote
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.mirrors import fetch_commit, mirror_of
 from curvebench_server.projects.models import Project
 from curvebench_server.server import Server

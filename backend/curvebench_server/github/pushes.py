@@ -7,8 +7,8 @@ from sqlalchemy import select
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Branch, Commit, Project
 from curvebench_server.results.runs import OPEN_STATES, Run
-from curvebench_server.review.checks.lifecycle import find_shared_run, release
-from curvebench_server.scheduling.runs.lifecycle import start_run
+from curvebench_server.review.checks.lifecycle import release
+from curvebench_server.scheduling.runs.lifecycle import find_shared_run, start_run
 from curvebench_server.server import Server
 
 
@@ -31,4 +31,4 @@ def measure_push(
         for run in db.scalars(earlier.where(Run.state.in_(OPEN_STATES))).all():
             if run.commit_id != tip:
                 release(db, run, "Its branch has moved on." if tip else "Its branch was deleted.")
-    server.sweeper.poke()
+    server.wake_workers()

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import update
 
 from curvebench_common.errors import UserError
-from curvebench_server.github.models import GitHubLink
 from curvebench_server.github_api.client import RateLimited, Remote
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.models import Project
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now

@@ -10,8 +10,8 @@ from sqlalchemy import select
 
 from curvebench_common.errors import UserError
 from curvebench_server.github import inbox
-from curvebench_server.github.models import GitHubLink
 from curvebench_server.github_api import payloads
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.review.pulls.tracking import actor
 from curvebench_server.server import Server, ThisServer
 from curvebench_server.storage.keys import KeyProblem

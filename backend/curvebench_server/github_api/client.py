@@ -12,8 +12,8 @@ from pydantic import BaseModel, ValidationError
 
 from curvebench_common.errors import UserError
 from curvebench_common.git.repository import Login
-from curvebench_server.github.models import GitHubLink
 from curvebench_server.github_api import payloads
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.storage.keys import Keys
 
 _Model = TypeVar("_Model", bound=BaseModel)

@@ -6,9 +6,9 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, model_validator
 
 from curvebench_common.wire import Filters
-from curvebench_server.github.models import GitHubLink
 from curvebench_server.github_api import payloads
 from curvebench_server.github_api.client import GitHub, GitHubError, Remote
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.rows import view_of
 
 POLL_SECONDS = 60

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from curvebench_common.git.repository import holds_secret, without_credentials
-from curvebench_server.github.models import GitHubLink
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.models import Project
 from curvebench_server.storage.database import Database
 from curvebench_server.storage.keys import KeyProblem, Keys, is_encrypted

@@ -9,15 +9,13 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.git.repository import Mirror, is_local
 from curvebench_server.errors import Conflict
-from curvebench_server.github.models import GitHubLink
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.models import Commit, Project
-from curvebench_server.results.runs import Run
-from curvebench_server.review.checks.models import Check
-from curvebench_server.storage.database import Database
+from curvebench_server.server import Server, Vetting
 
 
 def require_cleared(
-    database: Database,
+    server: Server,
     project: Project,
     mirror: Mirror,
     shas: Collection[str],
@@ -27,29 +25,31 @@ def require_cleared(
 
     Without GitHub nothing can be approved beforehand, so naming a whole hash is the approval.
     """
-    with database.reading() as db:
+    with server.database.reading() as db:
         connected = db.get(GitHubLink, project.id) is not None
     if not connected and is_local(mirror.url):  # a folder has no forks
         return
     loose = mirror.off_branches(shas)
     for sha in (sha for sha in shas if sha in loose):
-        with database.reading() as db:
-            refusal = _refusal(db, project, sha, connected, sha in named)
+        with server.database.reading() as db:
+            refusal = _refusal(server, db, project, sha, connected, sha in named)
             parents = mirror.text("rev-parse", f"{sha}^@").split() if refusal else []
         if refusal and not (connected and len(parents) == 2 and sha in mirror.trial_merges()):
             raise Conflict(refusal)
         if refusal:  # GitHub made it, of the two
-            require_cleared(database, project, mirror, parents)
+            require_cleared(server, project, mirror, parents)
 
 
-def _refusal(db: Session, project: Project, sha: str, connected: bool, named: bool) -> str | None:
+def _refusal(
+    server: Server, db: Session, project: Project, sha: str, connected: bool, named: bool
+) -> str | None:
     commit = db.scalar(select(Commit.id).filter_by(project_id=project.id, sha=sha))
-    checks = _pull_checks(db, commit)
-    if any(check.head_run for check in checks) or (named and not connected):
+    known = server.vetting(db, commit) if commit else Vetting(None, [], has_run=False)
+    if known.approved_into or (named and not connected):
         return None
-    if checks and connected:
-        return f"#{checks[0].pull_request} comes from a fork. Review and approve its commit {sha}."
-    if db.scalar(select(Run.id).filter_by(commit_id=commit).where(Run.trigger != "import")):
+    if known.pull_request and connected:
+        return f"#{known.pull_request} comes from a fork. Review and approve its commit {sha}."
+    if known.has_run:
         return None
     remedy = "Review it, and give that whole hash or push a branch that holds it."
     if connected:
@@ -57,19 +57,14 @@ def _refusal(db: Session, project: Project, sha: str, connected: bool, named: bo
     return f"No branch or tag of '{project.name}' holds {sha}, so it may be a fork's. {remedy}"
 
 
-def _pull_checks(db: Session, commit_id: int | None) -> list[Check]:
-    checks = select(Check).filter_by(head_id=commit_id).where(Check.pull_request.is_not(None))
-    return list(db.scalars(checks.order_by(Check.id.desc())))
-
-
-def vouching_commit(database: Database, project: Project, mirror: Mirror, commit: Commit) -> str:
+def vouching_commit(server: Server, project: Project, mirror: Mirror, commit: Commit) -> str:
     """Return the commit whose submodules' URLs may be given credentials on this one's behalf.
 
     That is itself, or for a stranger's the tip of its base branch: "" if there is none.
     """
-    with database.reading() as db:
+    with server.database.reading() as db:
         connected = db.get(GitHubLink, project.id) is not None
-        bases = [check.base_branch for check in _pull_checks(db, commit.id) if check.head_run]
+        bases = server.vetting(db, commit.id).approved_into
     if (not connected and is_local(mirror.url)) or not mirror.off_branches([commit.sha]):
         return commit.sha
     tips = mirror.branches()

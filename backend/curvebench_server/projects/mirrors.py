@@ -20,8 +20,8 @@ from curvebench_common.git.repository import (
 )
 from curvebench_common.git.submodules import Submodules
 from curvebench_common.git.trees import pack_tree
-from curvebench_server.github.models import GitHubLink
 from curvebench_server.github_api.client import Remote
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import whole_url
 from curvebench_server.projects.forks import require_cleared, vouching_commit
 from curvebench_server.projects.models import Branch, Commit, CommitParent, Project
@@ -86,7 +86,7 @@ def fetch_commit(
             hint = suggestion(ref, branches)
             raise UserError(f"'{project.name}' has no branch, tag or commit '{ref}'. {hint}")
         if to_run and sha not in branches.values():
-            require_cleared(server.database, project, mirror, [sha], named=[ref])
+            require_cleared(server, project, mirror, [sha], named=[ref])
 
         with server.database.reading() as db:
             tips = select(Commit.sha).join(Branch).where(Branch.project_id == project.id)
@@ -159,7 +159,7 @@ def stored_tree(server: Server, project: Project, commit: Commit) -> str:
             fetch_commit(server, project, commit.sha, to_run=False)
         except UserError as error:  # the commit is known, so this is an outage
             raise GitError(str(error)) from error
-    vouching = vouching_commit(server.database, project, mirror, commit)
+    vouching = vouching_commit(server, project, mirror, commit)
     urls = _review_submodules(server, project, mirror, vouching) if vouching else set()
     trusted = None if vouching == commit.sha else urls
     packed = pack_tree(mirror, commit.sha, _submodule_mirrors(server, project), trusted)
@@ -194,7 +194,7 @@ def review_public_projects(server: Server) -> None:
                 mirror.update()
             for commit in _with_other_submodules(server, project, mirror):
                 with suppress(UserError):
-                    if vouching := vouching_commit(server.database, project, mirror, commit):
+                    if vouching := vouching_commit(server, project, mirror, commit):
                         _review_submodules(server, project, mirror, vouching)
 
 

@@ -15,9 +15,9 @@ from curvebench_common.git.repository import (
 )
 from curvebench_server.auth.access import Admin
 from curvebench_server.errors import Conflict
-from curvebench_server.github.models import GitHubLink
 from curvebench_server.github_api.client import Remote
 from curvebench_server.github_api.links import connect
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import set_url
 from curvebench_server.projects.lookup import find_project
 from curvebench_server.projects.models import Project

@@ -6,8 +6,8 @@ from pydantic import AfterValidator, BaseModel, Field
 from sqlalchemy.orm import Session
 
 from curvebench_common.git.repository import without_credentials
-from curvebench_server.github.models import GitHubLink
 from curvebench_server.github_api.links import GitHubLinkView, NewGitHubLink
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import key_problem
 from curvebench_server.projects.models import NAME_PATTERN, Project
 from curvebench_server.rows import view_of

@@ -11,8 +11,8 @@ from fastapi.responses import FileResponse, StreamingResponse
 
 from curvebench_common.images.source_lines import source_line
 from curvebench_common.results.columns import spreadsheet_safe
-from curvebench_server.auth.access import StillAllowed
 from curvebench_server.errors import NotFound
+from curvebench_server.projects.guard import StillAllowed
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.responses import plain_json
 from curvebench_server.results.models import Build, Entry, Result, Series

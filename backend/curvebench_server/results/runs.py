@@ -1,4 +1,4 @@
-"""A run: one commit of one project, measured. Only `scheduling.runs.lifecycle` changes its state."""
+"""A run: one commit of a project, measured. Only `scheduling.runs.lifecycle` changes its state."""
 
 from datetime import datetime
 from enum import IntEnum

@@ -1,15 +1,10 @@
-"""A check's report, and the chore that judges it whenever a run of its commits ends."""
+"""The chore that judges a check whenever a run of its commits ends."""
 
-from functools import partial
-
-from pydantic import TypeAdapter
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from curvebench_common.report import Breakdown, Note, Report, headline
-from curvebench_common.results.measurements import Divergence, ProfileNode, SymbolSize
-from curvebench_server.projects.models import Commit, Project
-from curvebench_server.results.models import Build, Entry, Result
+from curvebench_common.report import headline
+from curvebench_server.results.models import Entry
 from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.review.checks.acceptance import record
 from curvebench_server.review.checks.assessment import assess, runs_of
@@ -18,9 +13,6 @@ from curvebench_server.review.checks.models import RUN_FIELDS, Check
 from curvebench_server.review.comparisons.sides import acceptances
 from curvebench_server.review.pulls.models import PullRequest
 from curvebench_server.server import Server
-
-_PROFILE = TypeAdapter(list[ProfileNode])
-_SYMBOLS = TypeAdapter(list[SymbolSize])
 
 # An open pull request's verdict stays open to what later runs find.
 _WATCHED = (
@@ -56,7 +48,7 @@ def judge_checks(server: Server) -> None:
         check.ended_runs, check.last_entry = ended, last_entry
         _judge(server, check, still_open or 0)
     if due:
-        server.sweeper.poke()
+        server.wake_workers()
 
 
 def _judge(server: Server, seen: Check, still_open: int) -> None:
@@ -87,34 +79,3 @@ def _judge(server: Server, seen: Check, still_open: int) -> None:
 
 def _open_runs(db: Session, check: Check) -> int:
     return sum(run.state in OPEN_STATES for run in runs_of(db, check) if run)
-
-
-def report_of(server: Server, db: Session, check: Check, server_url: str = "") -> Report:
-    """It reads breakdowns as it is rendered, so the session must stay open until then."""
-    head = db.get_one(Commit, check.head_id)
-    base = db.get(Commit, check.base_id) if check.base_id else None
-    verdict, comparison, _, at_work, _ = assess(db, check)
-    notes = [Note("The boards are still at work.")] * at_work
-    project = db.get_one(Project, check.project_id).name
-    if base and comparison.changes:
-        page = f"/compare?project={project}&base={base.sha}&head={head.sha}&check={check.id}"
-    else:
-        page = f"/runs/{check.head_run}" if check.head_run else f"/runs?project={project}"
-    link = (server.settings.public_url or server_url).rstrip("/") + page
-    breakdown = partial(_breakdown, server, db)
-    return Report(verdict, head.sha, base.sha if base else None, comparison, breakdown, notes, link)
-
-
-def _breakdown(server: Server, db: Session, entry: int) -> Breakdown:
-    profile, symbols, divergence = db.execute(
-        select(Result.profile, Build.symbols, Result.divergence)
-        .select_from(Entry)
-        .join(Build, Build.id == Entry.build_id)
-        .outerjoin(Result, Result.id == Entry.result_id)
-        .where(Entry.id == entry)
-    ).one()
-    return Breakdown(
-        _PROFILE.validate_json(server.artifacts.get(profile) or "[]"),
-        _SYMBOLS.validate_json(server.artifacts.get(symbols) or "[]"),
-        Divergence(**divergence) if divergence else None,
-    )

@@ -20,22 +20,18 @@ from curvebench_common.wire import BOARD_QUEUE_PREFIX, BUILD_QUEUE, SIMULATOR_QU
 from curvebench_server.scheduling.farm import dispatch
 from curvebench_server.scheduling.jobs import leases
 from curvebench_server.scheduling.models import Job
+from curvebench_server.server import Server
 from curvebench_server.settings import Settings
-from curvebench_server.storage.database import Database
 
 log = logging.getLogger(__name__)
 
 
 class Sweeper:
-    def __init__(self, database: Database, settings: Settings) -> None:
-        self._database = database
-        self._settings = settings
-        self._poked = threading.Event()
+    def __init__(self, server: Server) -> None:
+        self._database = server.database
+        self._settings = server.settings
+        self._new_jobs = server.new_jobs
         self._stopped = False
-
-    def poke(self) -> None:
-        """Wake workers now, for jobs that have just been committed."""
-        self._poked.set()
 
     def sweep(self) -> None:
         with self._database.writing() as db:
@@ -50,7 +46,7 @@ class Sweeper:
             yield
         finally:
             self._stopped = True
-            self.poke()
+            self._new_jobs.set()
             thread.join(timeout=2)
 
     def _run(self) -> None:
@@ -60,7 +56,7 @@ class Sweeper:
         trouble = ""
         with Celery(broker=self._settings.broker, set_as_current=False) as celery:
             while not self._stopped:
-                self._poked.clear()
+                self._new_jobs.clear()
                 try:
                     if time.monotonic() >= next_sweep:
                         next_sweep = time.monotonic() + interval
@@ -72,7 +68,7 @@ class Sweeper:
                         next_sweep = time.monotonic() + self._settings.lease_seconds
                     if trouble != (trouble := without_credentials(str(error))):
                         log.warning("Can't hand out jobs, and will keep trying: %s", trouble)
-                self._poked.wait(interval)
+                self._new_jobs.wait(interval)
 
     def _wake(self, celery: Celery) -> None:
         """A worker that finds a job wakes others. Board hosts differ, so each gets a message."""

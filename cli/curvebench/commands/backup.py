@@ -20,8 +20,8 @@ def backup(file: File, data: options.Data = options.DEFAULT_DATA) -> None:
     but lacks artifacts, because they are damaged or missing.
     """
     from curvebench_server.admin.backup import write_backup
+    from curvebench_server.assembly import new_server
     from curvebench_server.projects.credentials import encrypt_stored, has_credentials
-    from curvebench_server.server import Server
     from curvebench_server.storage.migrations import require_current
 
     settings = service.read_settings(data)
@@ -30,7 +30,7 @@ def backup(file: File, data: options.Data = options.DEFAULT_DATA) -> None:
             f"{data} holds no installation. "
             "Name the server's data folder with --data, and set DATABASE_URL if it does."
         )
-    server = Server(settings)
+    server = new_server(settings)
     require_current(server.database)
     encrypt_stored(server.database, server.keys)  # `migrate` may have had to leave that undone
     held = write_backup(server.database, server.artifacts, file)
@@ -57,11 +57,11 @@ def restore(file: File, data: options.Data = options.DEFAULT_DATA) -> None:
     server that wrote it, which can also be put in place later.
     """
     from curvebench_server.admin.backup import restore_backup
+    from curvebench_server.assembly import new_server
     from curvebench_server.hosting import make_data_folder
     from curvebench_server.projects.credentials import key_problems
-    from curvebench_server.server import Server
 
-    server = Server(service.read_settings(data))
+    server = new_server(service.read_settings(data))
     make_data_folder(data)
     held = restore_backup(file, server.database, server.artifacts, server.keys)
     print(f"Restored {held.rows:,} rows and {held.files:,} artifacts.")

@@ -28,17 +28,17 @@ def serve(
     """
     from curvebench.hosting.logs import start_logging
     from curvebench_server import hosting
+    from curvebench_server.assembly import new_server
     from curvebench_server.auth.tokens import keep_token
     from curvebench_server.projects.credentials import prepare_credentials
     from curvebench_server.scheduling.sweeper import reset_local_broker
-    from curvebench_server.server import Server
     from curvebench_server.storage.migrations import migrate
 
     start_logging(logging.INFO)
     settings = service.read_settings(data)
     hosting.make_data_folder(data)
     with hosting.listen(host, port) as listener:
-        server = Server(settings)
+        server = new_server(settings)
         migrate(server.database)
         prepare_credentials(server.database, server.keys)
         token_file = settings.data / service.ADMIN_TOKEN_FILE

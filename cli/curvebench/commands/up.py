@@ -37,13 +37,13 @@ def up(
     from curvebench_common.chips.targets import TARGETS
     from curvebench_common.wire import Filters
     from curvebench_server import hosting, local
+    from curvebench_server.assembly import new_server
     from curvebench_server.auth.tokens import keep_token
     from curvebench_server.pages import SIGN_IN_PATH
     from curvebench_server.projects.credentials import prepare_credentials
     from curvebench_server.scheduling.farm import presence
     from curvebench_server.scheduling.runs.lifecycle import check_targets
     from curvebench_server.scheduling.sweeper import reset_local_broker
-    from curvebench_server.server import Server
     from curvebench_server.storage.migrations import migrate
     from curvebench_worker.sandbox.bubblewrap import Sandbox
 
@@ -63,7 +63,7 @@ def up(
     with _only_user_of(data), hosting.listen(_HOST, port) as listener:
         url = f"http://{_HOST}:{listener.getsockname()[1]}"
         source = local.find_source(Path.cwd(), settings.data)
-        server = Server(settings)
+        server = new_server(settings)
         migrate(server.database)
         prepare_credentials(server.database, server.keys)
         _, admin = keep_token(server.database, data / service.ADMIN_TOKEN_FILE, "admin", "admin")

@@ -88,7 +88,7 @@ def create_bisection(body: NewBisection, server: ThisServer, caller: Maintainer)
     path = mirror.path_between(good.sha, bad.sha)
     if not path:
         raise UserError(f"'{body.good}' is no ancestor of '{body.bad}'. Give the older one first.")
-    require_cleared(server.database, project, mirror, path, named=[body.bad])
+    require_cleared(server, project, mirror, path, named=[body.bad])
     with server.database.writing() as db:
         bisection = Bisection(series_id=series.id, metric=body.metric, started_by=caller.name)
         db.add(bisection)
@@ -105,7 +105,7 @@ def create_bisection(body: NewBisection, server: ThisServer, caller: Maintainer)
         for end in (0, len(path)):
             search.measure(db, bisection, end)
         view = _view(db, bisection)
-    server.sweeper.poke()
+    server.wake_workers()
     return view
 
 

@@ -91,7 +91,7 @@ def advance_bisections(server: Server) -> None:
     with server.database.writing() as db:
         for bisection in db.scalars(ready).all():
             _step(db, bisection, probes_of(db, bisection))
-    server.sweeper.poke()
+    server.wake_workers()
 
 
 def _step(db: Session, bisection: Bisection, probes: Sequence[Probe]) -> None:

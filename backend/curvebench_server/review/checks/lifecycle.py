@@ -5,18 +5,21 @@ from typing import Any
 from sqlalchemy import ColumnElement, or_, select
 from sqlalchemy.orm import Session
 
-from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError
 from curvebench_common.manifest.recipes import matches
-from curvebench_server.github.models import Delivery
 from curvebench_server.projects.forks import require_cleared
 from curvebench_server.projects.mirrors import mirror_of
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.results.runs import OPEN_STATES, Priority, Run
 from curvebench_server.review.checks.gate import read_gate
-from curvebench_server.review.checks.models import RUN_FIELDS, Check
+from curvebench_server.review.checks.models import RUN_FIELDS, Check, Delivery
 from curvebench_server.scheduling.boards.models import Board
-from curvebench_server.scheduling.runs.lifecycle import cancel, set_priority, start_run
+from curvebench_server.scheduling.runs.lifecycle import (
+    cancel,
+    find_shared_run,
+    set_priority,
+    start_run,
+)
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now
 
@@ -36,7 +39,7 @@ def draft_merge_check(server: Server, project: Project, head: Commit, tip: Commi
     if merged:
         sha = mirror.resolve(f"{head.sha}^")
     if sha and sha != tip.sha:
-        require_cleared(server.database, project, mirror, [sha])
+        require_cleared(server, project, mirror, [sha])
     with server.database.reading() as db:
         base = db.scalar(select(Commit.id).filter_by(project_id=project.id, sha=sha))
     gate = None if merged or base == tip.id else read_gate(server, project, tip)
@@ -147,24 +150,6 @@ def announce(db: Session, check: Check) -> None:
         delivery = db.get(Delivery, check.id) or Delivery(check_id=check.id, revision=0)
         delivery.revision, delivery.due_at = delivery.revision + 1, now()
         db.add(delivery)
-
-
-def find_shared_run(db: Session, commit_id: int, filters: dict[str, Any]) -> Run | None:
-    """Return a run on the simulators that has, or will have, all that these filters select."""
-    runs = (
-        select(Run)
-        .filter_by(commit_id=commit_id, thorough=False, simulators=True, outdated=False)
-        .where(Run.trigger != "import", Run.state.in_([*OPEN_STATES, "finished"]))
-        .order_by(Run.id.desc())
-    )
-    # A target without a simulator is measured only where it is named.
-    unfiltered_will_do = all(
-        TARGETS[n].simulator_method for n in filters["targets"] if n in TARGETS
-    )
-    for run in (run for run in db.scalars(runs) if not run.boards):  # those would wait for boards
-        if run.filters == filters or (unfiltered_will_do and not any(run.filters.values())):
-            return run
-    return None
 
 
 def _shared_run(db: Session, wanted: Run) -> Run:

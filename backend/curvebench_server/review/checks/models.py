@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey
+from sqlalchemy import BigInteger, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from curvebench_common.report import Verdict
@@ -46,3 +46,18 @@ class Check(Base):
 
 
 RUN_FIELDS = ("head_run", "base_run", "head_board_run", "base_board_run")
+
+
+class Delivery(Base):
+    """What GitHub has been told of a pull request's check, and when it is to be told more."""
+
+    __tablename__ = "github_deliveries"
+    __table_args__ = (Index("ix_github_deliveries_due", "due_at"),)
+
+    check_id: Mapped[int] = mapped_column(ForeignKey("checks.id"), primary_key=True)
+    revision: Mapped[int] = mapped_column(default=0)
+    """Counts the check's changes, so that one made during a delivery is not lost."""
+    attempts: Mapped[int] = mapped_column(default=0)
+    due_at: Mapped[datetime | None]
+    open_check_run: Mapped[str | None]
+    """GitHub's id of a check run that is not completed yet."""

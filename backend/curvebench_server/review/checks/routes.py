@@ -18,8 +18,8 @@ from curvebench_server.review.checks import lifecycle
 from curvebench_server.review.checks.acceptance import accept
 from curvebench_server.review.checks.comparison import comparison_of
 from curvebench_server.review.checks.models import Check
+from curvebench_server.review.checks.reporting import report_of
 from curvebench_server.review.comparisons.schemas import ComparisonView
-from curvebench_server.review.judging import report_of
 from curvebench_server.rows import find_row, view_of
 from curvebench_server.scheduling.runs.lifecycle import check_targets
 from curvebench_server.server import PathId, ThisServer
@@ -95,7 +95,7 @@ def create_check(body: NewCheck, server: ThisServer, caller: Maintainer) -> Chec
         if on_boards:
             lifecycle.start_boards(db, check, on_boards, caller.name)
         view = CheckView.of(db, check)
-    server.sweeper.poke()
+    server.wake_workers()
     return view
 
 

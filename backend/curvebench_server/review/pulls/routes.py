@@ -83,7 +83,7 @@ def approve_pull(
         pull = tracking.find_pull(db, find_project(db, project), number)
         tracking.approve(db, pull, body.commit, caller.name)
         view = PullView.of(db, pull)
-    server.sweeper.poke()
+    server.wake_workers()
     return view
 
 
@@ -97,5 +97,5 @@ def run_pull_on_boards(
         check = tracking.cleared_check(db, pull)
         lifecycle.start_boards(db, check, lifecycle.chosen_boards(db, body.targets), caller.name)
         view = PullView.of(db, pull)
-    server.sweeper.poke()
+    server.wake_workers()
     return view

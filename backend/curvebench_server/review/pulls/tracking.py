@@ -9,9 +9,9 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError
 from curvebench_server.errors import Conflict, NotFound
-from curvebench_server.github.models import GitHubLink
 from curvebench_server.github_api import payloads
 from curvebench_server.github_api.client import Remote
+from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.lookup import branch_tip
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Commit, Project
@@ -76,7 +76,7 @@ def sync_pull(
                 lifecycle.withdraw(db, older, f"Pull request #{number} was {pull.state}.")
             elif older and older.head_run and newly_labelled:
                 _start_labelled_boards(db, pull, older)
-    server.sweeper.poke()
+    server.wake_workers()
 
 
 def rerun(server: Server, project: Project, remote: Remote, commit: str, login: str) -> None:

@@ -2,19 +2,18 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, or_, select, update
+from sqlalchemy import ColumnElement, or_, select
 from sqlalchemy.orm import Session
 
 from curvebench_common.wire import BOARD_QUEUE_PREFIX
 from curvebench_server.auth.models import Token
 from curvebench_server.scheduling.boards import standing
 from curvebench_server.scheduling.boards.models import Board, Worker
+from curvebench_server.scheduling.boards.waits import WAITS_FOR_A_BOARD, start_waits, why_unserved
 from curvebench_server.scheduling.jobs import leases
 from curvebench_server.scheduling.models import CLAIM_ORDER, Job
 from curvebench_server.settings import Settings
 from curvebench_server.storage.base import now
-
-_WAITS_FOR_A_BOARD = (Job.state == "queued") & Job.queue.startswith(BOARD_QUEUE_PREFIX)
 
 
 def free(db: Session, board: Board, settings: Settings) -> None:
@@ -76,30 +75,10 @@ def queues_to_wake(db: Session, with_jobs: set[str]) -> list[str]:
     return [BOARD_QUEUE_PREFIX + target for target, _ in hosts]
 
 
-def start_waits(db: Session, settings: Settings) -> None:
-    """Set a deadline for the jobs that no board could take, and lift that of the others."""
-    served = Job.queue.in_({BOARD_QUEUE_PREFIX + board.target for board in standing.in_service(db)})
-    waiting = update(Job).where(_WAITS_FOR_A_BOARD).execution_options(synchronize_session=False)
-    deadline = now() + timedelta(seconds=settings.board_wait_seconds)
-    db.execute(waiting.where(~served, Job.gives_up_at.is_(None)).values(gives_up_at=deadline))
-    db.execute(waiting.where(served, Job.gives_up_at.is_not(None)).values(gives_up_at=None))
-
-
 def end_waits(db: Session, settings: Settings) -> None:
     start_waits(db, settings)
-    overdue = db.scalars(select(Job).where(_WAITS_FOR_A_BOARD, Job.gives_up_at < now())).all()
+    overdue = db.scalars(select(Job).where(WAITS_FOR_A_BOARD, Job.gives_up_at < now())).all()
     reasons = {queue: why_unserved(db, queue) for queue in {job.queue for job in overdue}}
     ending = f"It was given up after {settings.board_wait_seconds:g} s. Retry once there is one."
     for job in overdue:
         leases.give_up(db, job, f"{reasons[job.queue]} {ending}")
-
-
-def why_unserved(db: Session, queue: str) -> str | None:
-    target = queue.removeprefix(BOARD_QUEUE_PREFIX)
-    known = standing.eligible(standing.standings(db, target))
-    if any(state == "in-service" for _, state in known):
-        return None
-    if all(state == "offline" for _, state in known):
-        return f"No {target} board is online."
-    states = ", ".join(f"{board.name}: {state}" for board, state in known)
-    return f"No {target} board is in service ({states})."

@@ -11,9 +11,8 @@ from curvebench_server.auth.access import Maintainer
 from curvebench_server.errors import Conflict
 from curvebench_server.projects.lookup import find_commit, find_project
 from curvebench_server.rows import find_row
-from curvebench_server.scheduling.boards import standing
+from curvebench_server.scheduling.boards import standing, waits
 from curvebench_server.scheduling.boards.models import Board, Worker
-from curvebench_server.scheduling.farm import dispatch
 from curvebench_server.scheduling.farm.calibration import calibrate
 from curvebench_server.scheduling.farm.schemas import CalibrationRow, FarmView, Reservation
 from curvebench_server.scheduling.farm.views import view_farm
@@ -47,8 +46,8 @@ def get_calibration(
 def _changing(server: Server, board_id: int) -> Iterator[Board]:
     with server.database.writing() as db:
         yield find_row(db, Board, board_id)
-        dispatch.start_waits(db, server.settings)
-    server.sweeper.poke()
+        waits.start_waits(db, server.settings)
+    server.wake_workers()
 
 
 @router.post("/boards/{board_id}/drain", status_code=204)

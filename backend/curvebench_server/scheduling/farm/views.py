@@ -9,9 +9,8 @@ from curvebench_common.wire import BOARD_QUEUE_PREFIX, BUILD_QUEUE, SIMULATOR_QU
 from curvebench_server.projects.visibility import ALL_PROJECTS, hides_projects
 from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.rows import view_of
-from curvebench_server.scheduling.boards import standing
+from curvebench_server.scheduling.boards import standing, waits
 from curvebench_server.scheduling.boards.models import Board, Worker
-from curvebench_server.scheduling.farm import dispatch
 from curvebench_server.scheduling.farm.schemas import (
     BoardView,
     FarmView,
@@ -133,7 +132,7 @@ def _view_queues(db: Session, workers: list[WorkerView], targets: set[str]) -> l
     views = []
     for name in names:
         if name.startswith(BOARD_QUEUE_PREFIX):
-            runners, problem = serving.count(name), dispatch.why_unserved(db, name)
+            runners, problem = serving.count(name), waits.why_unserved(db, name)
         else:
             runners = sum(worker.online and name in worker.queues for worker in workers)
             problem = None if runners else f"No worker for {name} is online."

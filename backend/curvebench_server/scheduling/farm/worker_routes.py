@@ -14,7 +14,7 @@ from curvebench_common.wire import (
     SelfTestReport,
 )
 from curvebench_server.auth import access
-from curvebench_server.scheduling.boards import standing
+from curvebench_server.scheduling.boards import standing, waits
 from curvebench_server.scheduling.boards.models import Board, Worker
 from curvebench_server.scheduling.farm import dispatch, presence
 from curvebench_server.scheduling.jobs.orders import first_lease
@@ -59,8 +59,8 @@ def report_self_test(body: SelfTestReport, server: ThisServer, token: access.Wor
         board = presence.held_board(db, body.session, body.board, token)
         if board.testing:
             standing.record_test(board, body.outcome, server.settings)
-            dispatch.start_waits(db, server.settings)
-    server.sweeper.poke()
+            waits.start_waits(db, server.settings)
+    server.wake_workers()
 
 
 @router.post("/self-test-program", status_code=204)
@@ -70,4 +70,4 @@ def supply_self_test(body: SelfTestProgram, server: ThisServer, _: access.Worker
     lacking = update(Board).where(Board.target == body.target, Board.test_program.is_(None))
     with server.database.writing() as db:
         db.execute(lacking.values(test_program=digest))
-    server.sweeper.poke()
+    server.wake_workers()

@@ -14,7 +14,7 @@ from curvebench_server.results.models import Build, Image
 from curvebench_server.results.runs import Run
 from curvebench_server.scheduling.boards.standing import record_fault
 from curvebench_server.scheduling.models import CLAIM_ORDER, Job, PendingEntry
-from curvebench_server.scheduling.runs.lifecycle import settle
+from curvebench_server.scheduling.runs.lifecycle import begin, settle
 from curvebench_server.settings import Settings
 from curvebench_server.storage.base import now
 
@@ -51,7 +51,7 @@ def claim(db: Session, request: Claim, token: Token, settings: Settings) -> Job 
         job = db.scalar(_MOST_URGENT.where(Job.priority == job.priority, ~Job.slow), values) or job
     lease(job, request.worker, token, settings)
     if job.image_id is None:
-        db.get_one(Run, job.run_id).state = "running"
+        begin(db.get_one(Run, job.run_id))
     return job
 
 

@@ -146,7 +146,7 @@ def _admit(
         db.execute(update(Commit).filter_by(id=run.commit_id).values(settings))
         admission.admit(db, run, offers, stored(db), server.settings)
     if run.pending:
-        server.sweeper.poke()
+        server.wake_workers()
 
 
 @router.post("/{job_id}/result", max_body_size=MAX_UPLOAD_BYTES)
@@ -168,4 +168,4 @@ def end_job(how: JobEnd, holder: Holder, server: ThisServer) -> None:
         if job.state == "running":
             leases.end(db, job, how, server.settings)
     if job.state == "queued":
-        server.sweeper.poke()
+        server.wake_workers()

@@ -14,8 +14,7 @@ from curvebench_server.projects.lookup import find_project
 from curvebench_server.projects.mirrors import fetch_commit, mirror_of
 from curvebench_server.projects.models import Commit
 from curvebench_server.results.runs import Priority, Run
-from curvebench_server.review.checks.lifecycle import find_shared_run
-from curvebench_server.scheduling.runs.lifecycle import check_targets, start_run
+from curvebench_server.scheduling.runs.lifecycle import check_targets, find_shared_run, start_run
 from curvebench_server.server import ThisServer
 
 router = APIRouter(tags=["runs"])
@@ -51,7 +50,7 @@ def create_backfill(body: NewBackfill, server: ThisServer, caller: Maintainer) -
         raise UserError("This range has no commit. Give the older end first.")
     if len(shas) > MAX_COMMITS:
         raise UserError(f"This range has {len(shas):,} commits. Give {MAX_COMMITS:,} at most.")
-    require_cleared(server.database, project, mirror, shas, named=[body.until])
+    require_cleared(server, project, mirror, shas, named=[body.until])
     filters = body.model_dump(include={*Filters.model_fields})
     run_of = partial(
         Run,
@@ -69,5 +68,5 @@ def create_backfill(body: NewBackfill, server: ThisServer, caller: Maintainer) -
             for commit in db.scalars(commits.order_by(Commit.generation.desc())).all()
             if not find_shared_run(db, commit, filters)
         ]
-    server.sweeper.poke()
+    server.wake_workers()
     return Backfill(commits=len(shas), runs=runs)

@@ -1,5 +1,7 @@
 """How a run starts and ends. What changes anything runs inside `Database.writing`."""
 
+from typing import Any
+
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
@@ -41,11 +43,34 @@ def check_runners(run: Run) -> None:
 
 
 def start_run(db: Session, run: Run) -> Run:
-    """Store a new run with its build job. Call `Sweeper.poke` once that is committed."""
+    """Store a new run with its build job. Call `Server.wake_workers` once that is committed."""
     db.add(run)
     db.flush()
     db.add(Job(run_id=run.id, queue=BUILD_QUEUE, priority=run.priority))
     return run
+
+
+def find_shared_run(db: Session, commit_id: int, filters: dict[str, Any]) -> Run | None:
+    """Return a run on the simulators that has, or will have, all that these filters select."""
+    runs = (
+        select(Run)
+        .filter_by(commit_id=commit_id, thorough=False, simulators=True, outdated=False)
+        .where(Run.trigger != "import", Run.state.in_([*OPEN_STATES, "finished"]))
+        .order_by(Run.id.desc())
+    )
+    # A target without a simulator is measured only where it is named.
+    unfiltered_will_do = all(
+        TARGETS[n].simulator_method for n in filters["targets"] if n in TARGETS
+    )
+    for run in (run for run in db.scalars(runs) if not run.boards):  # those would wait for boards
+        if run.filters == filters or (unfiltered_will_do and not any(run.filters.values())):
+            return run
+    return None
+
+
+def begin(run: Run) -> None:
+    """A worker has claimed its build job."""
+    run.state = "running"
 
 
 def retry(db: Session, run: Run, started_by: str) -> Run:

@@ -1,0 +1,49 @@
+"""A check's report."""
+
+from functools import partial
+
+from pydantic import TypeAdapter
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from curvebench_common.report import Breakdown, Note, Report
+from curvebench_common.results.measurements import Divergence, ProfileNode, SymbolSize
+from curvebench_server.projects.models import Commit, Project
+from curvebench_server.results.models import Build, Entry, Result
+from curvebench_server.review.checks.assessment import assess
+from curvebench_server.review.checks.models import Check
+from curvebench_server.server import Server
+
+_PROFILE = TypeAdapter(list[ProfileNode])
+_SYMBOLS = TypeAdapter(list[SymbolSize])
+
+
+def report_of(server: Server, db: Session, check: Check, server_url: str = "") -> Report:
+    """It reads breakdowns as it is rendered, so the session must stay open until then."""
+    head = db.get_one(Commit, check.head_id)
+    base = db.get(Commit, check.base_id) if check.base_id else None
+    verdict, comparison, _, at_work, _ = assess(db, check)
+    notes = [Note("The boards are still at work.")] * at_work
+    project = db.get_one(Project, check.project_id).name
+    if base and comparison.changes:
+        page = f"/compare?project={project}&base={base.sha}&head={head.sha}&check={check.id}"
+    else:
+        page = f"/runs/{check.head_run}" if check.head_run else f"/runs?project={project}"
+    link = (server.settings.public_url or server_url).rstrip("/") + page
+    breakdown = partial(_breakdown, server, db)
+    return Report(verdict, head.sha, base.sha if base else None, comparison, breakdown, notes, link)
+
+
+def _breakdown(server: Server, db: Session, entry: int) -> Breakdown:
+    profile, symbols, divergence = db.execute(
+        select(Result.profile, Build.symbols, Result.divergence)
+        .select_from(Entry)
+        .join(Build, Build.id == Entry.build_id)
+        .outerjoin(Result, Result.id == Entry.result_id)
+        .where(Entry.id == entry)
+    ).one()
+    return Breakdown(
+        _PROFILE.validate_json(server.artifacts.get(profile) or "[]"),
+        _SYMBOLS.validate_json(server.artifacts.get(symbols) or "[]"),
+        Divergence(**divergence) if divergence else None,
+    )

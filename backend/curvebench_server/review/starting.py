@@ -1,0 +1,61 @@
+"""The routes that start a run. They belong to review, since the run may be a pull request's."""
+
+from fastapi import APIRouter
+
+from curvebench_common.wire import Filters
+from curvebench_server.auth.access import Maintainer
+from curvebench_server.projects.lookup import find_project
+from curvebench_server.projects.mirrors import fetch_commit
+from curvebench_server.results.runs import Priority, Run
+from curvebench_server.review.checks.lifecycle import follow_retry
+from curvebench_server.review.pulls.tracking import cleared_head, pull_number
+from curvebench_server.rows import find_row
+from curvebench_server.scheduling.runs import lifecycle
+from curvebench_server.scheduling.runs.schemas import (
+    NewRun,
+    RunDetail,
+)
+from curvebench_server.scheduling.runs.views import run_detail
+from curvebench_server.server import PathId, ThisServer
+
+router = APIRouter(tags=["runs"])
+
+
+@router.post("/runs", status_code=201)
+def create_run(body: NewRun, server: ThisServer, caller: Maintainer) -> RunDetail:
+    """Fetch the repository, and queue the measuring of one commit."""
+    lifecycle.check_targets(body.targets)
+    with server.database.reading() as db:
+        project = find_project(db, body.project)
+    number = pull_number(body.ref)
+    fetched = fetch_commit(
+        server, project, cleared_head(server, project, number) if number else body.ref
+    )
+    run = Run(
+        project_id=project.id,
+        commit_id=fetched.commit.id,
+        branch=fetched.branch,
+        pull_request=number,
+        trigger="manual",
+        started_by=caller.name,
+        filters=body.model_dump(include=set(Filters.model_fields)),
+        priority=Priority[body.priority.upper().replace("-", "_")].value,
+        **body.model_dump(include={"thorough", "boards", "simulators", "afresh"}),
+    )
+    lifecycle.check_runners(run)
+    with server.database.writing() as db:
+        detail = run_detail(db, lifecycle.start_run(db, run))
+    server.sweeper.poke()
+    return detail
+
+
+@router.post("/runs/{run_id}/retry", status_code=201)
+def retry_run(run_id: PathId, server: ThisServer, caller: Maintainer) -> RunDetail:
+    """Return a new run like this one. Only what has no result yet is measured."""
+    with server.database.writing() as db:
+        old = find_row(db, Run, run_id)
+        new = lifecycle.retry(db, old, caller.name)
+        follow_retry(db, old, new)
+        detail = run_detail(db, new)
+    server.sweeper.poke()
+    return detail
