@@ -4,6 +4,15 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from curvebench_common.results.leaks import (
+    Declaration,
+    Declassify,
+    Place,
+    Residue,
+    TimingBasis,
+    Wiped,
+)
+
 Status = Literal["pass", "wrong", "crash", "timeout", "too-big", "build-error"]
 Method = Literal["simulated", "modelled", "board", "virtual-board", "imported"]
 Timing = Literal["constant", "constant-cycles", "leaks", "public"]
@@ -67,6 +76,10 @@ class BuildReport(BaseModel):
     description: str = ""
     toolchain: str
     expect_timing: Timing
+    expect_wiped: list[Wiped] = []
+    """Where the manifest demands that the operation leave no secret."""
+    declassify: list[Declassify] = []
+    """What the manifest declares public."""
     budget: Budget | None = None
     failure: Literal["too-big", "build-error"] | None = None
     detail: str = ""
@@ -135,7 +148,18 @@ class Measurement(BaseModel):
     vectors_skipped: int | None = None
     """How many more the plan has. None means that it may have left out any number."""
     timing: Timing | None = None
+    timing_basis: TimingBasis = "sampled"
+    places: list[Place] = []
+    """Every place that depends on a secret, the worst first. Only a tracked verdict has them."""
+    places_omitted: int = 0
+    """How many more there are, beyond the most that a result holds."""
+    declarations: list[Declaration] = []
+    residue: Residue | None = None
+    """None unless secrets were tracked."""
+    secret_spread: int | None = None
+    """The most cycles by which two calls differed that had the same public inputs."""
     divergence: Divergence | None = None
+    """What the comparison of runs found, where no place accounts for it."""
     vectors: list[VectorResult] = []
     profile: list[ProfileNode] = []
 
