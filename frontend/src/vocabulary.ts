@@ -1,6 +1,6 @@
 /** What the words beside a figure mean. */
 
-import type { Method, Timing } from "./api/client";
+import type { Method, ResultRow, Timing } from "./api/client";
 import { shortSha } from "./format";
 
 export const METHODS: Record<Method | "published" | "estimate", string> = {
@@ -14,50 +14,35 @@ export const METHODS: Record<Method | "published" | "estimate", string> = {
 };
 
 export const TIMINGS: Record<Timing, string> = {
-  constant: "The same instructions and addresses for every secret tried.",
+  constant: "No branch, address or division depends on a secret.",
   "constant-cycles":
     "The same cycles for every secret tried. The path or the addresses differ, or the runner can't see them.",
-  leaks: "The cycles depend on a secret.",
+  leaks: "The cycles depend on a secret, or a branch does.",
   public: "The operation has no secret input.",
 };
 
 export const TIMING_CAVEAT =
-  "Timing is evidence from the inputs tried, not a proof, and says nothing about power.";
+  "A timing verdict holds for the public inputs tried, and says nothing about power.";
 
 export const PARTIAL_CAVEAT =
   "It ran only some of its inputs, so it doesn't show that the code is right.";
-
-const TIMING_RANK: Record<Timing, number> = {
-  public: 0,
-  constant: 0,
-  "constant-cycles": 1,
-  leaks: 2,
-};
-
-export const timingIsWorse = (timing: Timing, than: Timing) =>
-  TIMING_RANK[timing] > TIMING_RANK[than];
 
 export const isBoard = (method: Method) => method === "board" || method === "virtual-board";
 
 export const isSimulator = (method: Method) => method === "simulated" || method === "modelled";
 
-export interface Verdicts {
-  method: Method;
-  status: string | null;
-  timing: Timing | null;
-  expect_timing: Timing | null;
-}
+/** The server judges each result. The pages only show what it found. */
+export type Verdicts = Pick<ResultRow, "timing" | "fails_on">;
 
-export function timingFails({ method, timing, expect_timing }: Verdicts): boolean {
-  // A board can't see more than equal cycles.
-  if (!timing || (timing === "constant-cycles" && isBoard(method))) return false;
-  return timingIsWorse(timing, expect_timing ?? "constant-cycles");
-}
+export const timingFails = ({ fails_on }: Verdicts) => fails_on === "timing";
 
 /** Imported figures may come without a status, which is no failure. */
 export const passes = ({ status }: { status: string | null }) => (status ?? "pass") === "pass";
 
-export const fails = (row: Verdicts) => !passes(row) || timingFails(row);
+export const fails = ({ fails_on }: Verdicts) => fails_on !== null;
+
+/** Whether the code is wrong or unsafe. Code that is only over its budget is neither. */
+export const isBroken = (row: Verdicts) => fails(row) && row.fails_on !== "budget";
 
 /** Why a result doesn't pass, without the hex of a failing input, which its page shows. */
 export function statusCause({ status, detail }: { status: string | null; detail: string }) {
@@ -65,12 +50,8 @@ export function statusCause({ status, detail }: { status: string | null; detail:
   return brief.startsWith(status ?? "") ? brief : [status, brief].filter(Boolean).join(": ");
 }
 
-export function failureCause(row: Verdicts & { detail: string; timing_detail: string }): string {
-  if (!passes(row)) return statusCause(row);
-  const verdict =
-    row.timing === "leaks" ? "leaks" : `${row.timing ?? ""}, not ${row.expect_timing ?? ""}`;
-  return [verdict, row.timing_detail].filter(Boolean).join(": ");
-}
+export const failureCause = ({ findings }: Pick<ResultRow, "findings">) =>
+  findings.replace(/: input .*/s, "");
 
 export interface Provenance {
   method: Method;

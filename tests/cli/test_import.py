@@ -3,7 +3,7 @@ import io
 import subprocess
 import sys
 
-from curvebench_common.results.columns import COLUMNS, COVERAGE_COLUMNS
+from curvebench_common.results.columns import COLUMNS, LAST_COLUMNS
 from tests.support.commands import Command, tiny_repository
 
 
@@ -40,7 +40,7 @@ def test_what_run_prints_is_imported_once(tmp_path):
             assert output.endswith(f"results.csv (Curvebench CSV): {counts} there already.\n")
         (stored,) = csv.DictReader(io.StringIO(api.get("results.csv").content.decode("utf-8-sig")))
 
-    assert list(measured) == [*COLUMNS, *COVERAGE_COLUMNS]
+    assert list(measured) == [*COLUMNS, *LAST_COLUMNS]
     assert list(measured) == [*list(stored)[: len(COLUMNS)], *list(stored)[-2:]]
     assert {name: stored[name] for name in measured} == measured | {"method": "imported"}
     assert stored["source"] == measured["method"] == "simulated"

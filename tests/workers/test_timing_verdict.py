@@ -130,7 +130,9 @@ def test_each_leak_is_caught_and_blamed_on_its_line(measured):
         line = next(i for i, text in enumerate(lines, 1) if f"/* {name} */" in text)
         assert result.timing in verdicts, (name, result.cycles_min, result.cycles_max)
         assert (result.divergence.kind, result.divergence.function) == (kind, name)
-        assert entries[name].source_line == f"stubs.S:{line}"
+        assert (
+            entries[name].source_line(entries[name].result.divergence.address) == f"stubs.S:{line}"
+        )
 
 
 def test_straight_code_is_constant_and_a_secret_loop_in_c_leaks(measured):
@@ -140,7 +142,7 @@ def test_straight_code_is_constant_and_a_secret_loop_in_c_leaks(measured):
     assert straight.cycles_min == straight.cycles == straight.cycles_max
     assert (loop.timing, loop.divergence.function) == ("leaks", "loop")
     assert loop.cycles_min < loop.cycles < loop.cycles_max
-    assert entries["loop"].source_line == "f.c:8"
+    assert entries["loop"].source_line(entries["loop"].result.divergence.address) == "f.c:8"
 
 
 def test_a_secret_left_on_the_stack_is_noticed(measured):

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
+from curvebench_common.results.judging import Topic
 from curvebench_common.results.measurements import Method, Status, Timing
 from curvebench_server.errors import NotFound
 from curvebench_server.history.commits import MeasuredCommit, measured_commits
@@ -12,6 +13,7 @@ from curvebench_server.projects.lookup import find_project
 from curvebench_server.projects.models import Project
 from curvebench_server.projects.schemas import CommitSummary
 from curvebench_server.responses import plain_json
+from curvebench_server.results.judged import JUDGED, figures_of, judged_cells
 from curvebench_server.results.models import Build, Entry, Result, Series
 from curvebench_server.server import MAX_ID, ThisServer
 
@@ -39,6 +41,7 @@ class Point(BaseModel):
     flash_bytes: int | None
     ram_bytes: int | None
     stack_bytes: int | None
+    fails_on: Topic | None = Field(description="The gravest of its findings. Null if it passes.")
     retooled: bool = Field(description="The toolchain or simulator differs from the last point's.")
     after_gap: bool = Field(description="Other commits lie between the last point's and its own.")
 
@@ -76,6 +79,7 @@ _POINTS = (
         Build.flash_bytes,
         Build.ram_bytes,
         Result.stack_bytes,
+        *judged_cells(),
         Build.toolchain,
         Result.fingerprint,
     )
@@ -143,6 +147,7 @@ def _points(
             tools = row[-2:] if measured else tools
             after_gap = 0 < generation < commit.generation - 1
             generation = commit.generation
-            cells = (index, *row[:-2], retooled, after_gap)
+            fails_on = figures_of(row[-2 - JUDGED :]).fails_on
+            cells = (index, *row[: -2 - JUDGED], fails_on, retooled, after_gap)
             points.append(dict(zip(_POINT_FIELDS, cells, strict=True)))
     return points

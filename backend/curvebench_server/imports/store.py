@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from curvebench_common.errors import UserError
 from curvebench_common.importing.wire import SERIES_FIELDS, YEARS, ImportedCommit, ImportedEntry
 from curvebench_common.results.columns import COVERAGE_COLUMNS
+from curvebench_common.results.judging import Figures
 from curvebench_server.projects.lookup import match_commit
 from curvebench_server.projects.models import Branch, Commit, Project
 from curvebench_server.results.models import Build, Entry, Result
@@ -64,8 +65,8 @@ def _key(entry: ImportedEntry) -> str:
 
 
 def _fails(entry: ImportedEntry) -> bool:
-    leaks = entry.timing == "leaks" and entry.expect_timing != "leaks"
-    return leaks or entry.status not in ("pass", None)
+    known = {name: value for name, value in vars(entry).items() if name in Figures._fields}
+    return bool(Figures(**known).findings)
 
 
 class Import:

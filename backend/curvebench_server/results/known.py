@@ -15,7 +15,7 @@ from curvebench_server.storage.base import one_of
 
 
 class Outcome(NamedTuple):
-    """A result without its figures."""
+    """As much of a result as it takes to reuse it and to judge it."""
 
     id: int
     image_id: int
@@ -27,6 +27,11 @@ class Outcome(NamedTuple):
     coverage: Coverage | None
     status: Status | None
     timing: Timing | None
+    cycles: int | None
+    stack_bytes: int | None
+    heap_bytes: int | None
+    secret_stack_bytes: int | None
+    secret_register_bytes: int | None
 
     @staticmethod
     def of(result: Result) -> "Outcome":

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     ForeignKey,
     ForeignKeyConstraint,
@@ -18,6 +19,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
+from curvebench_common.results.leaks import TimingBasis, Wiped
 from curvebench_common.results.measurements import Coverage, Method, Status, Timing
 from curvebench_server.storage.base import Base, BigId, now
 
@@ -49,6 +51,7 @@ class Build(Base):
     toolchain: Mapped[str] = mapped_column(default="")
     description: Mapped[str] = mapped_column(default="")
     expect_timing: Mapped[Timing | None]
+    expect_wiped: Mapped[list[Wiped] | None] = mapped_column(JSON(none_as_null=True))
     budget: Mapped[dict[str, Any] | None]
     failure: Mapped[Status | None]
     detail: Mapped[str] = mapped_column(default="")
@@ -95,6 +98,13 @@ class Result(Base):
     """None where an imported file didn't say."""
     timing: Mapped[Timing | None]
     timing_detail: Mapped[str] = mapped_column(default="")
+    timing_basis: Mapped[TimingBasis | None]
+    exposure: Mapped[str | None]
+    """An `Exposure` as JSON. It is no artifact, since the gate needs it after any pruning."""
+    secret_spread: Mapped[int | None] = mapped_column(BigInteger)
+    secret_stack_bytes: Mapped[int | None] = mapped_column(BigInteger)
+    secret_register_bytes: Mapped[int | None] = mapped_column(BigInteger)
+    residue: Mapped[dict[str, Any] | None]
     divergence: Mapped[dict[str, Any] | None]
     vectors: Mapped[str | None]
     profile: Mapped[str | None]

@@ -11,18 +11,20 @@ from fastapi.responses import FileResponse, StreamingResponse
 
 from curvebench_common.images.source_lines import source_line
 from curvebench_common.results.columns import spreadsheet_safe
+from curvebench_common.results.judging import Exposure
 from curvebench_server.errors import NotFound
 from curvebench_server.projects.guard import StillAllowed
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.responses import plain_json
+from curvebench_server.results.judged import exposure_of
 from curvebench_server.results.models import Build, Entry, Result, Series
 from curvebench_server.results.rows import (
     AFTER_IDS,
     FIELDS,
-    SHARED_FIELDS,
     Row,
     RowSelection,
     commit_fields,
+    shared_fields,
 )
 from curvebench_server.results.schemas import EntryDetail, ResultFilter, ResultPage, ResultRow
 from curvebench_server.rows import find_row
@@ -88,7 +90,7 @@ def get_entry(entry_id: EntryId, server: ThisServer) -> EntryDetail:
         project = db.get_one(Project, commit.project_id)
         build = db.get_one(Build, entry.build_id)
         result = db.get_one(Result, entry.result_id) if entry.result_id else Result()
-        row = db.execute(SHARED_FIELDS.where(Entry.id == entry_id)).one()
+        [row] = shared_fields(db.connection(), [entry_id])
     ids = entry.run_id, entry.series_id, entry.id
     head = commit_fields(project.name, commit.sha, commit.committed_at)
     fields = (*head, *row[1:AFTER_IDS], *ids, *row[AFTER_IDS:])
@@ -96,6 +98,12 @@ def get_entry(entry_id: EntryId, server: ThisServer) -> EntryDetail:
     if divergence := result.divergence:
         line = source_line(elf, divergence["address"]) if elf else None
         divergence = {**divergence, "source_line": line}
+    exposure = exposure_of(result.exposure) or Exposure()
+    addresses = {
+        *(spot.address for place in exposure.places for spot in (place, *place.callers)),
+        *(declaration.address for declaration in exposure.declarations if declaration.address),
+    }
+    lines = {address: source_line(elf, address) for address in addresses} if elf else {}
     lists = {"profile": result.profile, "symbols": build.symbols, "vectors": result.vectors}
     return EntryDetail.model_validate(
         {
@@ -108,6 +116,11 @@ def get_entry(entry_id: EntryId, server: ThisServer) -> EntryDetail:
             "thorough": bool(result.thorough),
             "stack_wiped": result.stack_wiped,
             "divergence": divergence,
+            **dict(exposure),
+            "expect_wiped": build.expect_wiped or [],
+            "residue": result.residue,
+            "secret_spread": result.secret_spread,
+            "source_lines": {address: line for address, line in lines.items() if line},
             "log": (server.artifacts.get(build.log) or b"").decode(),
             "has_elf": elf is not None,
         }

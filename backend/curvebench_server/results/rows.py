@@ -5,19 +5,20 @@ Most entries share series, build and result with one of the commit before, so th
 is read and rendered once for as long as it lasts.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, exists, func, select
+from sqlalchemy import Connection, Select, exists, func, select
 from sqlalchemy.orm import Session
 
 from curvebench_common.manifest.recipes import matches
-from curvebench_common.results.columns import COVERAGE_COLUMNS
+from curvebench_common.results.columns import LAST_COLUMNS
 from curvebench_server.errors import NotFound
 from curvebench_server.projects.lookup import NEWEST_FIRST, ancestry, find_project, match_commit
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.results.judged import JUDGED, figures_of, judged_cells
 from curvebench_server.results.models import Build, Entry, Result, Series, of_entries
 from curvebench_server.results.runs import Run
 from curvebench_server.results.schemas import ResultFilter, ResultRow
@@ -36,7 +37,7 @@ _ENTRIES = select(
     Entry.commit_id, Entry.series_id, Entry.build_id, Entry.result_id, Entry.run_id, Entry.id
 )
 
-SHARED_FIELDS = of_entries(
+_SHARED_FIELDS = of_entries(
     Entry.id,  # then the fields but for the commit's and the ids, in their order
     Series.target,
     Series.method,
@@ -62,12 +63,22 @@ SHARED_FIELDS = of_entries(
     Series.source,
     Result.vectors_skipped,
     Result.coverage,
+    Result.timing_basis,
+    Result.secret_stack_bytes,
+    Result.secret_register_bytes,
+    *judged_cells(),
 )
-AFTER_IDS = -len(COVERAGE_COLUMNS)
+AFTER_IDS = -len(LAST_COLUMNS)
 """Where the shared fields are split, for the ids to go between."""
 
 Row = tuple[Any, ...]
 Part = TypeVar("Part")
+
+
+def shared_fields(connection: Connection, entries: Collection[int]) -> list[Row]:
+    """Return each entry's id, and then all its fields but for its commit's and its ids."""
+    rows = connection.execute(_SHARED_FIELDS.where(one_of(Entry.id, entries))).all()
+    return [(*row[:-JUDGED], *figures_of(row[-JUDGED:]).summary) for row in rows]
 
 
 def commit_fields(project: str, sha: str, committed_at: datetime) -> tuple[str, str, str]:
@@ -110,7 +121,7 @@ class RowSelection:
     ) -> Iterator[list[tuple[Part, Part, int, int, int, Part]]]:
         """By project, newest commit first, then by target, operation and strategy.
 
-        A row is its commit's fields, its shared fields, run, series, entry, and its coverage.
+        A row is its commit's fields, its shared fields, run, series, entry, and the last columns.
         All but the ids are rendered.
         """
         shared: dict[Row, tuple[Part, Part]] = {}
@@ -121,7 +132,7 @@ class RowSelection:
                 keys = list(zip(series, builds, results, strict=True))
                 new = {key: id_ for key, id_ in zip(keys, ids, strict=True) if key not in shared}
                 if key_of := {id_: key for key, id_ in new.items()}:
-                    rows = self._read(SHARED_FIELDS.where(one_of(Entry.id, key_of)))
+                    rows = self._shared(key_of)
                     rendered = zip(
                         render([row[1:AFTER_IDS] for row in rows]),
                         render([row[AFTER_IDS:] for row in rows]),
@@ -152,6 +163,10 @@ class RowSelection:
             # A series that began after the filter was resolved has no rank.
             entries.sort(key=lambda entry: commit_rank[entry[0]] + series_rank.get(entry[1], -1))
             yield entries
+
+    def _shared(self, entries: Collection[int]) -> list[Row]:
+        with self._database.engine.connect() as connection:
+            return shared_fields(connection, entries)
 
     def _read(self, query: Select[*tuple[Any, ...]]) -> list[Row]:
         """Numbers and text need no conversion, so the driver's own tuples will do."""

@@ -2,6 +2,8 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
+from curvebench_common.results.judging import Topic
+from curvebench_common.results.leaks import Declaration, Place, Residue, TimingBasis, Wiped
 from curvebench_common.results.measurements import (
     Budget,
     Coverage,
@@ -63,7 +65,7 @@ class ResultRow(BaseModel):
     vectors_passed: int | None
     vectors_total: int | None
     timing: Timing | None
-    timing_detail: str = Field(description="Where two secrets first make a difference.")
+    timing_detail: str = Field(description="The worst place that depends on a secret.")
     expect_timing: Timing | None = Field(description="The worst verdict that still passes.")
     source: str = Field(description="The board's name, or where imported figures came from.")
     run: int
@@ -76,6 +78,14 @@ class ResultRow(BaseModel):
         description="`full`: every vector ran. `with-simulator`: a board left out some, which a "
         "simulator has passed on this image. `partial`: some inputs were left out."
     )
+    timing_basis: TimingBasis | None = Field(
+        description="`tracked`: secrets were followed through the code. `sampled`: only the runs "
+        "of a few secrets were compared, as on a board or by an earlier release."
+    )
+    secret_stack_bytes: int | None = Field(description="Left behind at the return, if tracked.")
+    secret_register_bytes: int | None
+    fails_on: Topic | None = Field(description="The gravest of the findings. Null if it passes.")
+    findings: str = Field(description="Why it doesn't pass.")
 
 
 class LocatedDivergence(Divergence):
@@ -90,6 +100,15 @@ class EntryDetail(ResultRow):
     thorough: bool
     stack_wiped: bool | None
     divergence: LocatedDivergence | None
+    expect_wiped: list[Wiped]
+    places: list[Place]
+    places_omitted: int
+    declarations: list[Declaration]
+    residue: Residue | None
+    secret_spread: int | None
+    source_lines: dict[int, str] = Field(
+        description="By address, of the places, their callers and the declarations."
+    )
     profile: list[ProfileNode]
     symbols: list[SymbolSize]
     vectors: list[VectorResult]

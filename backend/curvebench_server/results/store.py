@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
-from curvebench_common.results.measurements import Method, Timing, timing_is_worse
-from curvebench_common.wire import BOARD_METHODS
+from curvebench_common.results.judging import Figures
+from curvebench_common.results.leaks import Wiped
+from curvebench_common.results.measurements import Budget, Method, Timing
 from curvebench_server.results.known import Outcome
 from curvebench_server.results.models import Entry, Image, Result, Series
 from curvebench_server.results.runs import Run
@@ -32,6 +33,14 @@ class _Build(Protocol):
     def id(self) -> int: ...
     @property
     def expect_timing(self) -> Timing | None: ...
+    @property
+    def expect_wiped(self) -> list[Wiped] | None: ...
+    @property
+    def budget(self) -> dict[str, Any] | None: ...
+    @property
+    def flash_bytes(self) -> int | None: ...
+    @property
+    def ram_bytes(self) -> int | None: ...
 
 
 class NewEntry(NamedTuple):
@@ -44,7 +53,21 @@ class NewEntry(NamedTuple):
     def of(series: SeriesName, build: _Build, result: Outcome | None) -> "NewEntry":
         if result is None:
             return NewEntry(series, build.id, None, True)
-        return NewEntry(series, build.id, result.id, _fails(result, build.expect_timing))
+        figures = Figures(
+            result.status,
+            timing=result.timing,
+            cycles=result.cycles,
+            stack_bytes=result.stack_bytes,
+            heap_bytes=result.heap_bytes,
+            secret_stack_bytes=result.secret_stack_bytes,
+            secret_register_bytes=result.secret_register_bytes,
+            expect_timing=build.expect_timing,
+            expect_wiped=build.expect_wiped,
+            budget=Budget(**build.budget) if build.budget else None,
+            flash_bytes=build.flash_bytes,
+            ram_bytes=build.ram_bytes,
+        )
+        return NewEntry(series, build.id, result.id, bool(figures.findings))
 
 
 _SERIES = select(Series.id).filter_by(
@@ -123,15 +146,6 @@ def insert_entries(db: Session, run: Run, links: Mapping[int, tuple[int, int | N
     connection.exec_driver_sql(
         f"INSERT INTO entries ({columns}) VALUES {rows}", execution_options={"no_parameters": True}
     )
-
-
-def _fails(result: Outcome, expected: Timing | None) -> bool:
-    if result.status not in ("pass", None):
-        return True
-    found = result.timing
-    if found == "constant-cycles" and result.method in BOARD_METHODS:
-        return False  # a board can't see more than equal cycles
-    return bool(found and expected and timing_is_worse(found, expected))
 
 
 def series_ids(db: Session, project_id: int, names: list[SeriesName]) -> list[int]:

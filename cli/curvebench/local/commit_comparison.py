@@ -111,9 +111,5 @@ def _figures(entry: Entry, breakdowns: list[Breakdown]) -> Figures:
     """Its `entry` is where its breakdown has been put."""
     build, result = entry.build, entry.result
     profile, divergence = (result.profile, result.divergence) if result else ([], None)
-    breakdowns.append(Breakdown(profile, build.symbols, divergence))
-    known = {"status": build.failure, **vars(build), **(vars(result) if result else {})}
-    own = {name: known[name] for name in Figures._fields if name in known}
-    varies = result is not None and result.cycles_min != result.cycles_max
-    partial = result is not None and result.coverage == "partial"
-    return Figures(**own, varies=varies, partial=partial, entry=len(breakdowns) - 1)
+    breakdowns.append(Breakdown(profile, build.symbols, divergence, entry.source_line))
+    return entry.figures._replace(entry=len(breakdowns) - 1)

@@ -1,10 +1,10 @@
 """Builds and simulates a project's images on this machine, on all cores."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from rich.console import Console
@@ -17,6 +17,7 @@ from curvebench_common.images.image import Image
 from curvebench_common.images.source_lines import source_line
 from curvebench_common.manifest import Manifest, Recipe
 from curvebench_common.operations import Operation
+from curvebench_common.results.judging import Figures
 from curvebench_common.results.measurements import BuildReport, Measurement
 from curvebench_worker.build import Builder, blank_report
 from curvebench_worker.measuring.measure import measure, measurer_fingerprint
@@ -29,8 +30,8 @@ from curvebench_worker.simulators.runner import Simulator
 class Entry:
     build: BuildReport
     result: Measurement | None = None
-    source_line: str | None = None
-    """Where the result's divergence is."""
+    source_line: Callable[[int], str | None] = lambda address: None
+    """Looks an address up in the build's debug data."""
     bench_fault: str | None = None
     """Why this machine could not build or run the image, such as a missing compiler.
 
@@ -39,6 +40,10 @@ class Entry:
     """
     from_thorough_run: bool = False
     """Whether an earlier, thorough run found what this one would have missed."""
+
+    @property
+    def figures(self) -> Figures:
+        return Figures.of(self.build, self.result)
 
 
 def simulated(recipes: Sequence[Recipe]) -> list[Recipe]:
@@ -90,10 +95,11 @@ class Suite:
             stored = self._result(build.image, self._operations[recipe.operation])
         except (BenchFault, UserError, OSError) as fault:
             return Entry(build.report, bench_fault=str(fault))
-        found = stored.measurement.divergence
-        line = source_line(build.image.elf, found.address) if found else None
-        inherited = stored.thorough and not self._thorough
-        return Entry(build.report, stored.measurement, line, from_thorough_run=inherited)
+        found, inherited = stored.measurement, stored.thorough and not self._thorough
+        entry = Entry(build.report, found, from_thorough_run=inherited)
+        if found.places or found.divergence:  # else the ELF file can go
+            return replace(entry, source_line=cache(partial(source_line, build.image.elf)))
+        return entry
 
     def _result(self, image: Image, operation: Operation) -> Stored:
         simulator = self._simulator(image.target)

@@ -1,15 +1,19 @@
 """An entry as a row of the result columns, and as the reasons why it doesn't pass."""
 
+from collections.abc import Iterator
+
 from curvebench.local.suite import Entry
 from curvebench_common.chips.targets import TARGETS
-from curvebench_common.results.columns import COLUMNS, COVERAGE_COLUMNS
-from curvebench_common.results.measurements import timing_is_worse, tried_everything
+from curvebench_common.results.columns import COLUMNS, LAST_COLUMNS
+from curvebench_common.results.judging import Figures
+from curvebench_common.results.measurements import Measurement, tried_everything
 
 Row = dict[str, object]
 
 
 def row_of(entry: Entry, project: str, commit: str | None, committed_at: str | None) -> Row:
-    build = entry.build
+    build, result, figures = entry.build, entry.result, _located(entry)
+    fails_on, findings = figures.summary
     known: Row = {
         "project": project,
         "commit": commit,
@@ -19,11 +23,16 @@ def row_of(entry: Entry, project: str, commit: str | None, committed_at: str | N
         **vars(build),
         **(vars(entry.result) if entry.result else {}),
         "coverage": entry.result and entry.result.coverage,
-        "timing_detail": timing_detail(entry),
+        "timing_detail": figures.timing_detail,
+        "timing_basis": result.timing_basis if result and result.timing else None,
+        "secret_stack_bytes": figures.secret_stack_bytes,
+        "secret_register_bytes": figures.secret_register_bytes,
+        "fails_on": fails_on,
+        "findings": findings,
     }
     if is_unjudged(entry):
         known["status"] = None
-    row = {column: known.get(column) for column in (*COLUMNS, *COVERAGE_COLUMNS)}
+    row = {column: known.get(column) for column in (*COLUMNS, *LAST_COLUMNS)}
     return {column: None if value == "" else value for column, value in row.items()}
 
 
@@ -33,29 +42,48 @@ def is_unjudged(entry: Entry) -> bool:
     return result is not None and result.status == "pass" and not tried_everything(result.coverage)
 
 
-def timing_detail(entry: Entry) -> str | None:
-    found = entry.result and entry.result.divergence
-    if not found:
-        return None
-    line = f" ({entry.source_line})" if entry.source_line else ""
-    return found.describe() + line
-
-
 def problems_of(entry: Entry) -> list[str]:
-    """Return nothing if it passes, with the timing that it expects and within its budget."""
-    build, result = entry.build, entry.result
+    """Return nothing if it passes."""
     if entry.bench_fault:
         return [f"not measured: {entry.bench_fault}"]
-    if result is None:
-        return [f"{build.failure}: {build.detail}"]
-    if result.status != "pass":
-        return [f"{result.status}: {result.detail}"]
-    problems = []
-    if result.timing and timing_is_worse(result.timing, build.expect_timing):
-        cause = f": {detail}" if (detail := timing_detail(entry)) else ""
-        problems.append(f"timing is {result.timing}, not {build.expect_timing}{cause}")
-    figures = vars(build) | vars(result)
-    for name, limit in vars(build.budget).items() if build.budget else ():
-        if limit is not None and figures[name] > limit:
-            problems.append(f"{name} is {figures[name]:,}, over its budget of {limit:,}")
-    return problems
+    return [finding.text for finding in _located(entry).findings]
+
+
+def _located(entry: Entry) -> Figures:
+    """Return its figures, with the source line of the place that they name."""
+    figures, result = entry.figures, entry.result
+    if result is None or not figures.timing_detail:
+        return figures
+    worst = next((place for place in result.places if not place.declared), result.divergence)
+    line = worst and entry.source_line(worst.address)
+    return figures._replace(timing_detail=f"{figures.timing_detail} ({line})") if line else figures
+
+
+def remarks_on(entry: Entry) -> list[str]:
+    """Return what a reader should know of a result, whether or not it passes."""
+    result, figures = entry.result, _located(entry)
+    if result is None or result.status != "pass":
+        return []
+    remarks = []
+    if figures.timing_detail and figures.fails_on != "timing":
+        remarks.append(f"passes as {result.timing}: {figures.timing_detail}")
+    if result.detail:
+        remarks.append(f"right in the simulator, but {result.detail}")
+    if result.places:
+        remarks.append("\n  ".join(_places(entry, result)))
+    if result.residue and any(finding.topic == "residue" for finding in figures.findings):
+        remarks.append(f"{result.residue.describe()}, from {' and '.join(result.residue.sources)}")
+    return remarks + [declaration.describe() for declaration in result.declarations]
+
+
+def _places(entry: Entry, result: Measurement) -> Iterator[str]:
+    def where(function: str, address: int) -> str:
+        return f"{function} ({entry.source_line(address) or hex(address)})"
+
+    yield "these places depend on a secret:"
+    for place in result.places:
+        freed = " (declared)" * place.declared
+        yield f"- {where(place.function, place.address)}: {place.describe()}{freed}"
+        yield from (f"    called from {where(c.function, c.address)}" for c in place.callers)
+    if result.places_omitted:
+        yield f"- and {result.places_omitted:,} more"

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from curvebench.local.suite import Entry
-from curvebench.output.findings import Row, problems_of, timing_detail
+from curvebench.output.findings import Row, problems_of, remarks_on
 from curvebench_common.files.text_table import print_table, printable
 from curvebench_common.manifest import Recipe
-from curvebench_common.results.columns import COLUMNS, COVERAGE_COLUMNS, spreadsheet_safe
+from curvebench_common.results.columns import COLUMNS, LAST_COLUMNS, spreadsheet_safe
 from curvebench_common.results.measurements import tried_everything
 
 _LOG_LINES = 40
@@ -32,13 +32,15 @@ _TABLE_COLUMNS = {
     "heap_bytes": "heap B",
     "vectors": "vectors",
     "timing": "timing",
+    "secret_stack_bytes": "left: stack B",
+    "secret_register_bytes": "regs B",
     "method": "method",
 }
 
 
 def print_csv(rows: Sequence[Row]) -> None:
     writer = csv.writer(sys.stdout)
-    writer.writerow(rows[0] if rows else (*COLUMNS, *COVERAGE_COLUMNS))
+    writer.writerow(rows[0] if rows else (*COLUMNS, *LAST_COLUMNS))
     writer.writerows(spreadsheet_safe(row.values()) for row in rows)
 
 
@@ -50,6 +52,8 @@ def print_results_table(rows: Sequence[Row]) -> None:
     columns = dict(_TABLE_COLUMNS)
     if not any(row["heap_bytes"] for row in rows):
         del columns["heap_bytes"]
+    if all(row["secret_stack_bytes"] is None for row in rows):
+        del columns["secret_stack_bytes"], columns["secret_register_bytes"]
     cells = [
         row | {"vectors": _vectors(row), "status": row["status"] or "no verdict"} for row in rows
     ]
@@ -70,11 +74,7 @@ def print_problems(entries: Sequence[Entry]) -> int:
     for entry in entries:
         problems = problems_of(entry)
         failing += bool(problems)
-        if not problems and entry.result and (detail := timing_detail(entry)):
-            problems = [f"passes as {entry.result.timing}: {detail}"]
-        if entry.result and entry.result.status == "pass" and entry.result.detail:
-            problems.append(f"right in the simulator, but {entry.result.detail}")
-        for problem in problems:
+        for problem in (*problems, *remarks_on(entry)):
             sufferers[problem + _FROM_THOROUGH_RUN * entry.from_thorough_run].append(entry)
     for problem, group in sufferers.items():
         note(f"\n{_names(group)}\n  {problem}")
@@ -112,8 +112,8 @@ def note_total(entries: Sequence[Entry], failing: int, unmeasured: int) -> int:
     partial = [result for result in results if not tried_everything(result.coverage)]
     if not partial:
         note(
-            f"\n{len(entries) - failing - unmeasured} of {len(entries)} pass. `timing` is "
-            "evidence from the inputs tried, not a proof, and says nothing about power."
+            f"\n{len(entries) - failing - unmeasured} of {len(entries)} pass. `timing` holds for "
+            "the public inputs tried, and says nothing about power."
         )
         return 1 if failing else 3 if unmeasured else 0
     ran = sum(result.vectors_total for result in partial)

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
-from curvebench_common.comparison.figures import Figures, SeriesKey
-from curvebench_common.results.measurements import Budget, Thresholds, timing_is_worse
+from curvebench_common.comparison import secrecy
+from curvebench_common.comparison.figures import SeriesKey
+from curvebench_common.comparison.objection import Objection
+from curvebench_common.results.judging import Figures
+from curvebench_common.results.measurements import Budget, Thresholds
 
 Kind = Literal[
     "broken",
@@ -26,15 +29,6 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 _METRICS = ("cycles", "flash_bytes", "stack_bytes", "ram_bytes", "heap_bytes")
 _metrics = attrgetter(*_METRICS)
 _percents = attrgetter(*(f"{metric.removesuffix('_bytes')}_percent" for metric in _METRICS))
-
-
-class Objection(NamedTuple):
-    """A reason not to pass."""
-
-    topic: str | None
-    """What a maintainer accepts it as, such as `cycles`. None if nobody can accept it."""
-    text: str
-    accepted_by: str | None = None
 
 
 class Change(NamedTuple):
@@ -83,7 +77,11 @@ def judge(
         return Change(key, base, head, "removed", (Objection("removed", "it was removed"),))
     if not head.passes:
         return _judge_failure(key, base, head)
-    objections = [*_timing(base, head), *_over_budget(base, head, budget)]
+    objections = [*_over_budget(base, head, budget)]
+    if base and secrecy.only_tracking_shows(base, head):
+        gap = "the base's timing was only sampled; measure it again"
+        return Change(key, base, head, "retooled", tuple(objections), gap)
+    objections[:0] = secrecy.objections(base, head)
     kind: Kind = "fixed" if base else "added"
     gap = "it has not run all its vectors" if head.partial else ""
     if base and base.passes:
@@ -118,10 +116,11 @@ def _retooled(base: Figures, head: Figures) -> bool:
 
 
 def _kind(base: Figures, head: Figures, growth: list[int]) -> Kind:
-    if _timing_worsened(base, head):
+    differ = secrecy.differ(base, head)
+    if differ and secrecy.worsened(base, head):
         return "worse"
     if not any(growth):
-        return "better" if _timing_worsened(head, base) else "unchanged"
+        return "better" if differ and secrecy.worsened(head, base) else "unchanged"
     if _retooled(base, head):
         return "retooled"
     return "worse" if max(growth) > 0 else "better"
@@ -138,36 +137,11 @@ def _growth(base: Figures, head: Figures) -> list[int]:
     return growth
 
 
-def _timing_worsened(base: Figures, head: Figures) -> bool:
-    before, after = base.timing, head.timing
-    return before != after and bool(before and after and timing_is_worse(after, before))
-
-
-def _timing(base: Figures | None, head: Figures) -> Iterator[Objection]:
-    topic = f"timing {head.timing}"
-    if base and base.timing:
-        if _timing_worsened(base, head):
-            yield Objection(topic, f"timing went from {base.timing} to {head.timing}")
-        elif head.timing == "public" != base.timing:
-            yield Objection(topic, f"timing was {base.timing}, and now no input is secret")
-        elif head.broken and not base.broken:
-            yield Objection(topic, head.trouble)
-        return
-    expectations = (side.expect_timing for side in (base, head) if side)
-    if missed := next(filter(head.misses, expectations), None):
-        yield Objection(topic, f"timing is {head.timing}, not {missed}")
-
-
 def _over_budget(base: Figures | None, head: Figures, gate: Budget | None) -> Iterator[Objection]:
     """A budget that the head merely inherited gives way to the gate's."""
     own = None if base and base.budget == head.budget else head.budget
-    budgets = [_metrics(budget) for budget in (gate, own) if budget]
-    if not budgets:
-        return
-    for metric, figure, *limits in zip(_METRICS, _metrics(head), *budgets, strict=True):
-        limit = min((limit for limit in limits if limit is not None), default=None)
-        if limit is not None and figure is not None and figure > limit:
-            text = f"{metric} is {figure:,}, over its budget of {limit:,}"
+    if gate or own:
+        for metric, text in head.over(*filter(None, (gate, own))):
             yield Objection(f"{metric} over budget", text)
 
 

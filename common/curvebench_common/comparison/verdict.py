@@ -5,9 +5,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from curvebench_common.comparison.changes import KINDS, Change, Kind, Objection, judge
-from curvebench_common.comparison.figures import Figures, SeriesKey, relative_change
-from curvebench_common.comparison.yardsticks import YardstickChange, loosened_thresholds
+from curvebench_common.comparison.changes import KINDS, Change, Kind, judge
+from curvebench_common.comparison.figures import SeriesKey, relative_change
+from curvebench_common.comparison.objection import Objection
+from curvebench_common.comparison.secrecy import NEW_PLACE
+from curvebench_common.comparison.yardsticks import DECLARED, YardstickChange, loosened_thresholds
+from curvebench_common.results.judging import Figures
 from curvebench_common.results.measurements import Budget, Thresholds
 from curvebench_common.results.yardstick import Yardstick
 
@@ -151,7 +154,8 @@ def compare(
         doubts.append(Objection(None, "an earlier release measured one side; measure it again"))
     yardsticks = (base.yardstick, head.yardstick) if base.yardstick and head.yardstick else None
     change_of_yardstick = YardstickChange(*yardsticks or (Yardstick(), Yardstick()), thresholds)
-    changes = sorted(change_of_yardstick.applied_to(changes), key=_importance)
+    changes = change_of_yardstick.applied_to(changes)
+    changes = sorted(_first_ever(changes) if base.absent else changes, key=_importance)
 
     objections: list[Objection] = []
     if not doubts and not any(change.gap for change in changes):
@@ -161,6 +165,16 @@ def compare(
             objections += _nothing_passes(changes)
             doubts += _nothing_in_common(changes, base.refusal) if not base.absent else ()
     return Comparison(changes, objections, doubts, unlisted, has_baseline=not base.absent)
+
+
+def _first_ever(changes: list[Change]) -> list[Change]:
+    """The first commit with a manifest sets the yardstick: nothing in it is a change."""
+    return [
+        change._replace(
+            objections=tuple(o for o in change.objections if o.topic not in (NEW_PLACE, DECLARED))
+        )
+        for change in changes
+    ]
 
 
 def _nothing_passes(changes: list[Change]) -> Iterator[Objection]:

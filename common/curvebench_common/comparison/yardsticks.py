@@ -4,10 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from curvebench_common.comparison.changes import Change, Objection, judge
-from curvebench_common.comparison.figures import Figures, SeriesKey
+from curvebench_common.comparison.changes import Change, judge
+from curvebench_common.comparison.figures import SeriesKey
+from curvebench_common.comparison.objection import Objection
+from curvebench_common.results.judging import Figures
+from curvebench_common.results.leaks import new_declarations
 from curvebench_common.results.measurements import Thresholds, timing_is_worse
 from curvebench_common.results.yardstick import OwnVectors, Yardstick
+
+DECLARED = "declaration"
 
 
 def loosened_thresholds(base: Thresholds, head: Thresholds) -> Iterator[Objection]:
@@ -38,7 +43,7 @@ class YardstickChange:
         if base and head:
             return list(self._between(key, base, key, head))
         if not (old and old.base and head and head.passes):
-            return []
+            return list(_declared(None, head)) if head else []
         own = {each.topic for each in change.objections}
         found = (
             *judge(key, old.base, head, self._thresholds, old.base.budget).objections,
@@ -56,6 +61,11 @@ class YardstickChange:
         before, after = base.expect_timing, head.expect_timing
         if before != after and before and after and timing_is_worse(after, before):
             yield Objection("expect_timing", f"expect_timing went from {before} to {after}")
+        for where in base.expect_wiped or ():
+            if where not in (head.expect_wiped or ()):
+                yield Objection("expect_wiped", f"expect_wiped no longer has {where}")
+        if head.exposure:
+            yield from _declared(base, head)
         if base.budget and base.budget != head.budget and base.toolchain == head.toolchain:
             for metric, limit in base.budget:
                 now = getattr(head.budget, metric, None)
@@ -104,6 +114,14 @@ class YardstickChange:
         """Only an operation of the user's own can get another name."""
         fixed_name = "" if key.operation in yardstick.operations else key.operation
         return key.target, key.method, key.source, fixed_name
+
+
+def _declared(base: Figures | None, head: Figures) -> Iterator[Objection]:
+    before, after = (
+        side.exposure.declarations if side and side.exposure else [] for side in (base, head)
+    )
+    for declaration in new_declarations(before, after):
+        yield Objection(DECLARED, f"it now says that {declaration.describe()}")
 
 
 def _changed_vectors(base: OwnVectors, head: OwnVectors, varies: bool) -> Iterable[Objection]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from curvebench_common.comparison import Change, Comparison
+from curvebench_common.comparison.secrecy import added_places
 from curvebench_common.report.headline import Verdict, headline
 from curvebench_common.results.measurements import Divergence, ProfileNode, SymbolSize
 
@@ -20,6 +21,7 @@ METRICS = {
 MAX_EXPLAINED = 10
 
 _CAUSES_SHOWN = 3
+_PLACES_SHOWN = 5
 _METHODS = {
     "modelled": "Modelled cycles come from a timing model, not from a chip.",
     "virtual-board": "A virtual board is an emulator behind the real tools, not a chip.",
@@ -30,6 +32,7 @@ class Breakdown(NamedTuple):
     profile: Sequence[ProfileNode] = ()
     symbols: Sequence[SymbolSize] = ()
     divergence: Divergence | None = None
+    source_line: Callable[[int], str | None] = lambda address: None
 
 
 class Cause(NamedTuple):
@@ -120,6 +123,15 @@ class Report:
                 "",
                 [(str(c.key), c.head.trouble) for c in changes if c.still_broken and c.head],
             ),
+            Section(
+                "Declared public",
+                "",
+                [
+                    (str(c.key), "; ".join(each.describe() for each in declared))
+                    for c in changes
+                    if c.head and c.head.exposure and (declared := c.head.exposure.declarations)
+                ],
+            ),
         ]
         named = [("This commit", whole), *((str(c.key), c.objections) for c in changes)]
         for who in self.comparison.accepted_by:
@@ -146,6 +158,11 @@ class Report:
                 sizes[symbol.name] += sign * (symbol.flash_bytes or symbol.ram_bytes)
         found = None if base.divergence else head.divergence
         leak = [Cause(found.function, f"has a secret-dependent {found.kind}")] if found else []
+        for place in added_places(change.base, change.head)[:_PLACES_SHOWN] if change.head else ():
+            line = head.source_line(place.address)
+            name = f"{place.function} ({line})" if line else place.function
+            kind = "unknown instruction" if place.kind == "unknown" else place.kind
+            leak.append(Cause(name, f"has a secret-dependent {kind}"))
         return [*leak, *_largest(cycles, "cycles"), *_largest(sizes, "bytes")]
 
     def explained(self) -> list[tuple[Change, list[Cause]]]:

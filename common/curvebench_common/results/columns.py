@@ -30,7 +30,16 @@ COLUMNS = (
 )
 
 COVERAGE_COLUMNS = ("vectors_skipped", "coverage")
-"""These come last of all, after a server's own columns, so that no other changes its place."""
+
+LAST_COLUMNS = (
+    *COVERAGE_COLUMNS,
+    "timing_basis",
+    "secret_stack_bytes",
+    "secret_register_bytes",
+    "fails_on",
+    "findings",
+)
+"""These come after a server's own columns, so that no other changes its place."""
 
 # Text that looks guarded already is guarded again, or a reader couldn't tell the two apart.
 _FORMULA = re.compile(r"'* *[=+\-@\t\r\n]")

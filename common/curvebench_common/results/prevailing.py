@@ -6,11 +6,14 @@ from typing import Protocol, TypeVar
 from curvebench_common.results.measurements import Coverage, Status, Timing, timing_is_worse
 
 
-class Tried(Protocol):
+class Verdicts(Protocol):
     @property
     def status(self) -> Status | None: ...
     @property
     def timing(self) -> Timing | None: ...
+
+
+class Tried(Verdicts, Protocol):
     @property
     def coverage(self) -> Coverage | None: ...
     @property
@@ -42,7 +45,7 @@ def worst(results: Iterable[_Result]) -> _Result:
     """Return the first of those that found the worst."""
     worst, *others = results
     for other in others:
-        if worst.status == "pass" and (other.status != "pass" or _leaks_more(other, worst)):
+        if found_worse(other, worst):
             worst = other
     return worst
 
@@ -52,5 +55,6 @@ def _effort(result: Tried) -> tuple[bool, bool]:
     return result.coverage == "full", result.thorough
 
 
-def _leaks_more(result: Tried, than: Tried) -> bool:
-    return bool(result.timing and than.timing and timing_is_worse(result.timing, than.timing))
+def found_worse(result: Verdicts, than: Verdicts) -> bool:
+    leakier = result.timing and than.timing and timing_is_worse(result.timing, than.timing)
+    return than.status == "pass" and (result.status != "pass" or bool(leakier))

@@ -5,7 +5,7 @@ import { integer, percentChange, times } from "../format";
 import { changeColumn, type Column, csvOnly, numberColumn } from "../table/columns";
 import { Mark, type Tone } from "../ui/badges";
 import { EntryLink } from "../ui/links";
-import { type Metric, METRIC_NAMES, passes, statusCause, timingIsWorse } from "../vocabulary";
+import { type Metric, METRIC_NAMES, passes, statusCause } from "../vocabulary";
 
 export type Change = Schemas["ChangeView"];
 type Side = "base" | "head";
@@ -35,9 +35,7 @@ const plainKind = ({ kind }: Change): Kind =>
 
 /** The server calls a row worse if any figure grew. One that also got faster is a trade. */
 export function commitKind(change: Change): Kind {
-  const [before, after] = [change.base?.timing, change.head?.timing];
-  const traded =
-    (cyclesPercent(change) ?? 0) < 0 && !(before && after && timingIsWorse(after, before));
+  const traded = (cyclesPercent(change) ?? 0) < 0 && !change.leaks_more;
   return change.kind === "worse" && traded ? "faster, larger" : plainKind(change);
 }
 

@@ -4,7 +4,7 @@ import type { Method, Schemas } from "../api/client";
 import { seriesLook } from "../charts/look";
 import type { Palette } from "../charts/palette";
 import { imageName } from "../operations";
-import { fails, isSimulator, methodLabel, type Metric, passes } from "../vocabulary";
+import { isBroken, isSimulator, methodLabel, type Metric, passes } from "../vocabulary";
 
 export type Commit = Schemas["CommitSummary"];
 export type Series = Schemas["SeriesView"];
@@ -49,7 +49,7 @@ function samplesOf({ points, method }: Schemas["SeriesHistory"], metric: Metric)
       ...point,
       index: point.commit,
       value,
-      failed: fails({ ...point, method }),
+      failed: isBroken(point),
       step,
       previous,
       before,

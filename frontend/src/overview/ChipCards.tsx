@@ -9,7 +9,7 @@ import { citation } from "../literature/published";
 import { megahertz, milliseconds, useTarget } from "../results/clock";
 import { MethodTag, OperationName } from "../ui/badges";
 import { EntryLink } from "../ui/links";
-import { fails } from "../vocabulary";
+import { isBroken } from "../vocabulary";
 import type { Headline } from "./Headlines";
 import { Trend } from "./Trend";
 
@@ -35,7 +35,7 @@ export function ChipCards({ project, branch, sha, headlines, results }: ChipCard
         row.operation === operation &&
         row.method === best.method &&
         row.entry !== best.entry &&
-        !fails(row),
+        !isBroken(row),
     );
   return (
     <ul className="cards" aria-label="Chips">

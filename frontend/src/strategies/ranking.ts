@@ -1,6 +1,6 @@
 import type { ResultRow } from "../api/client";
 import type { Search } from "../url";
-import { fails } from "../vocabulary";
+import { isBroken } from "../vocabulary";
 
 export const LIMITS = { flash: "Flash", ram: "RAM", stack: "Stack" } as const;
 
@@ -20,7 +20,7 @@ export function limitsOf(search: Search): Limits {
 export type Timed = ResultRow & { cycles: number };
 
 /** Only a right answer with the timing that its strategy expects competes. */
-export const competes = (row: ResultRow): row is Timed => row.cycles !== null && !fails(row);
+export const competes = (row: ResultRow): row is Timed => row.cycles !== null && !isBroken(row);
 
 export type Ranked = ResultRow & {
   rank: number | null;

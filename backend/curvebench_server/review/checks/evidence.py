@@ -4,7 +4,8 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, aliased
 
 from curvebench_common.comparison import Figures, SeriesKey, Side, judge
-from curvebench_common.results.measurements import Thresholds, timing_is_worse
+from curvebench_common.results.measurements import Thresholds
+from curvebench_common.results.prevailing import found_worse
 from curvebench_common.wire import BOARD_METHODS, Filters
 from curvebench_server.results.models import Build, Entry, Result, Series
 from curvebench_server.results.runs import Run
@@ -58,8 +59,7 @@ def add_thorough_findings(db: Session, check: Check, base: Side, head: Side) -> 
 def _is_worse(found: Figures, own: Figures | None) -> bool:
     if own is None or (own.toolchain, own.measurer) != (found.toolchain, found.measurer):
         return False
-    leakier = found.timing and own.timing and timing_is_worse(found.timing, own.timing)
-    return own.passes and bool(leakier or not found.passes)
+    return found_worse(found, own)
 
 
 def add_boards(

@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from curvebench_common.images.source_lines import source_line
 from curvebench_common.report import Breakdown, Note, Report
 from curvebench_common.results.measurements import Divergence, ProfileNode, SymbolSize
 from curvebench_server.projects.models import Commit, Project
@@ -35,8 +36,8 @@ def report_of(server: Server, db: Session, check: Check, server_url: str = "") -
 
 
 def _breakdown(server: Server, db: Session, entry: int) -> Breakdown:
-    profile, symbols, divergence = db.execute(
-        select(Result.profile, Build.symbols, Result.divergence)
+    profile, symbols, divergence, elf = db.execute(
+        select(Result.profile, Build.symbols, Result.divergence, Build.elf)
         .select_from(Entry)
         .join(Build, Build.id == Entry.build_id)
         .outerjoin(Result, Result.id == Entry.result_id)
@@ -46,4 +47,5 @@ def _breakdown(server: Server, db: Session, entry: int) -> Breakdown:
         _PROFILE.validate_json(server.artifacts.get(profile) or "[]"),
         _SYMBOLS.validate_json(server.artifacts.get(symbols) or "[]"),
         Divergence(**divergence) if divergence else None,
+        lambda address: source_line(file, address) if (file := server.artifacts.get(elf)) else None,
     )

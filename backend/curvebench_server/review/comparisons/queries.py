@@ -8,9 +8,9 @@ from sqlalchemy.orm import Session, aliased
 
 from curvebench_common.comparison import Figures, SeriesKey
 from curvebench_common.manifest.recipes import matches
-from curvebench_common.results.measurements import Budget
 from curvebench_common.wire import BOARD_METHODS, Filters
 from curvebench_server.projects.models import Commit
+from curvebench_server.results.judged import JUDGED, exposure_of, figures_of, judged_cells
 from curvebench_server.results.models import Build, Entry, Result, Series, of_entries
 
 _Query = Select[*tuple[Any, ...]]
@@ -25,20 +25,12 @@ def _is_partial(result: type[Result]) -> ColumnElement[bool]:
 def _cells(entry: type[Entry], build: type[Build], result: type[Result]) -> tuple[Any, ...]:
     """As in `Figures`, but with the image where that has the spread."""
     return (
-        func.coalesce(result.status, build.failure),
-        func.coalesce(result.detail, build.detail),
-        result.timing,
-        build.expect_timing,
-        result.cycles,
-        build.flash_bytes,
-        build.ram_bytes,
-        result.stack_bytes,
-        result.heap_bytes,
+        *judged_cells(build, result),
+        result.exposure,
         func.coalesce(result.cycles_min != result.cycles_max, False),
         _is_partial(result),
         build.toolchain,
         func.coalesce(result.fingerprint, ""),
-        build.budget,
         build.image_id,
         entry.id,
     )
@@ -63,6 +55,8 @@ def _pairs() -> tuple[_Query, _Query]:
     # that may be broken. As conditions on the joined rows, these would be tested after all joins.
     build, result = aliased(Build), aliased(Result)
     budget = select(build.budget).where(build.id == head.build_id).scalar_subquery()
+    demand = select(build.expect_wiped).where(build.id == head.build_id).scalar_subquery()
+    left = select(result.secret_stack_bytes + result.secret_register_bytes)
     suspect = or_(
         result.status != "pass",
         result.timing.in_(["leaks", "constant-cycles"]),
@@ -73,6 +67,7 @@ def _pairs() -> tuple[_Query, _Query]:
         base.result_id.is_distinct_from(head.result_id),
         head.id.is_not(None) & head.result_id.is_(None),
         budget.is_not(None),
+        demand.is_not(None) & (left.where(result.id == head.result_id).scalar_subquery() > 0),
         select(suspect).where(result.id == head.result_id).scalar_subquery(),
     )
     # PostgreSQL expects nearly all rows to pass a test of inequality, and so reads every build and
@@ -147,9 +142,9 @@ def read_figures(
 
 
 def _figures(db: Session, series_id: int, key: SeriesKey, cells: Sequence[Any]) -> Figures:
-    budget, image, entry = cells[-3:]
+    exposure, *others, image, entry = cells[JUDGED:]
     spread = _spread(db, series_id, image) if key.method in BOARD_METHODS else 0
-    return Figures._make((*cells[:-3], budget and Budget(**budget), spread, entry))
+    return figures_of(cells, exposure and exposure_of(exposure), *others, spread, entry)
 
 
 def _spread(db: Session, series_id: int, image_id: int | None) -> int:

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from curvebench_common.comparison import KINDS, Change, Figures, Kind, Objection, Outcome
+from curvebench_common.comparison.secrecy import worsened
 from curvebench_common.report import Verdict, headline
 from curvebench_common.results.measurements import Method, Status, Thresholds, Timing
 from curvebench_server.projects.models import Commit
@@ -40,6 +41,7 @@ class ChangeView(BaseModel):
     accepted: list[AcceptedChange]
     not_judged: str = Field(description="What the bench has yet to do before it can pass.")
     broken_on_both_sides: bool
+    leaks_more: bool = Field(description="Whether the head shows more of its secrets.")
     base: ComparedEntry | None
     head: ComparedEntry | None
 
@@ -63,6 +65,7 @@ def change_fields(change: Change, series: int) -> dict[str, object]:
         "accepted": _accepted(objections),
         "not_judged": gap,
         "broken_on_both_sides": change.still_broken,
+        "leaks_more": bool(kind == "worse" and base and head and worsened(base, head)),
         "base": base and _entry_fields(base),
         "head": head and _entry_fields(head),
     }

@@ -1,18 +1,25 @@
 """Stores builds and their images. Commits share them, so each is uploaded only once."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError
+from curvebench_common.results.leaks import Wiped
 from curvebench_common.results.measurements import Timing
 from curvebench_common.wire import BuildBatch, ImageFiles, OfferedBuild
 from curvebench_server.results.models import Build, Image
 from curvebench_server.storage.artifacts import Artifacts
 from curvebench_server.storage.base import one_of
+
+_NOT_AS_REPORTED = {
+    *("target", "operation", "strategy"),  # the series has these
+    *("log", "symbols", "expect_wiped"),
+    "declassify",  # the result lists these, with what they freed
+}
 
 
 class Draft(NamedTuple):
@@ -25,6 +32,10 @@ class StoredBuild(NamedTuple):
     id: int
     image_id: int | None
     expect_timing: Timing | None
+    expect_wiped: list[Wiped] | None
+    budget: dict[str, Any] | None
+    flash_bytes: int | None
+    ram_bytes: int | None
     elf: str | None
     log: str | None
     plan: str | None
@@ -48,7 +59,8 @@ def draft_builds(artifacts: Artifacts, batch: BuildBatch) -> list[Draft]:
         if not all(artifacts.has(file) for file in files if file):
             raise UserError(f"The files of {report.operation} ({report.strategy}) are missing.")
         build = Build(
-            **report.model_dump(exclude={"target", "operation", "strategy", "log", "symbols"}),
+            **report.model_dump(exclude=_NOT_AS_REPORTED),
+            expect_wiped=report.expect_wiped or None,
             key=offer.key,
             elf=image and image.elf,
             thorough_plan=posted.thorough_plan if image else None,
@@ -80,6 +92,10 @@ def stored_builds(db: Session, project_id: int, keys: Collection[str]) -> dict[s
         Build.id,
         Build.image_id,
         Build.expect_timing,
+        Build.expect_wiped,
+        Build.budget,
+        Build.flash_bytes,
+        Build.ram_bytes,
         Build.elf,
         Build.log,
         plan,

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError
+from curvebench_common.results.judging import Exposure, secret_bytes, timing_detail
 from curvebench_common.wire import PostedResult
 from curvebench_server.results.known import Outcome, known_of
 from curvebench_server.results.models import Result
@@ -29,11 +30,16 @@ _STORED = select(Result).filter_by(project_id=bindparam("project"), key=bindpara
 def draft_result(artifacts: Artifacts, posted: PostedResult) -> Result:
     """Store a result's files, which is too slow to do inside a transaction."""
     measured = posted.measurement
+    exposure = Exposure.of(measured)
+    apart = {"vectors", "profile", "timing_basis", *Exposure.model_fields}
     return Result(
-        **measured.model_dump(exclude={"vectors", "profile"}),
+        **measured.model_dump(exclude=apart),
+        **secret_bytes(measured),
+        exposure=exposure.model_dump_json() if exposure else None,
+        timing_basis=measured.timing_basis if measured.timing else None,
         coverage=measured.coverage,
         fingerprint=posted.fingerprint,
-        timing_detail=measured.divergence.describe() if measured.divergence else "",
+        timing_detail=timing_detail(measured),
         vectors=artifacts.put(to_json(measured.vectors)) if measured.vectors else None,
         profile=artifacts.put(to_json(measured.profile)) if measured.profile else None,
     )

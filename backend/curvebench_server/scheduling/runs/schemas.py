@@ -30,7 +30,7 @@ class Progress(BaseModel, from_attributes=True):
     images: int | None = Field(description="How many to build. Null until the manifest is read.")
     built: int = Field(description="Builds that are over, failed ones included.")
     pending: int = Field(description="Entries to come: on a runner, or waiting for one.")
-    passed: int = Field(description="Entries that pass, with the timing that is expected.")
+    passed: int = Field(description="Entries without a finding.")
     failed: int = Field(description="All other entries.")
     unmeasured: int = Field(description="Entries that the bench failed to measure.")
     reused: int = Field(description="Entries whose result was there already.")
