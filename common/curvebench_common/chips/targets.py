@@ -6,8 +6,16 @@ from typing import Literal
 from curvebench_common.errors import UserError, suggestion
 
 Architecture = Literal["avr", "msp430", "cortex-m4", "arm11"]
+Compiler = Literal["gcc", "clang"]
 
 KIB = 1024
+
+_COMPILERS: dict[Architecture, tuple[Compiler, ...]] = {
+    "avr": ("gcc",),
+    "msp430": ("clang",),
+    "cortex-m4": ("gcc", "clang"),
+    "arm11": ("gcc", "clang"),
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,11 @@ class Target:
     simulator_method: Literal["simulated", "modelled"] | None
     """What a simulator's figures are called; None where only a board can measure."""
     runs_on_boards: bool = True
+
+    @property
+    def compilers(self) -> tuple[Compiler, ...]:
+        """Those that a manifest can choose from. The first is the default."""
+        return _COMPILERS[self.architecture]
 
 
 def _atmega(chip: str, flash_size: int, ram: Region) -> Target:

@@ -4,13 +4,16 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
+from typing import get_args
 
+from curvebench_common.chips.targets import TARGETS, Compiler
 from curvebench_common.errors import UserError, suggestion
 from curvebench_common.manifest.paths import MAX_FILES, ProjectPaths
 from curvebench_common.manifest.recipes import Generated, Library, matches
 from curvebench_common.manifest.schema import BuildKeys, Part
 
 SOURCE_SUFFIXES = (".c", ".S", ".s")
+PREBUILT_SUFFIXES = (".o", ".a")
 _MAX_NESTING = 50
 
 Variables = Mapping[str, str]
@@ -38,19 +41,23 @@ def gather_library(
     def flags(key: str) -> tuple[str, ...]:
         return tuple(value for value, _ in values(key))
 
-    sources = [file for value, where in values("sources") for file in _sources(value, where, paths)]
+    files = dict.fromkeys(
+        file for value, where in values("sources") for file in _sources(value, where, paths)
+    )
     library = Library(
-        sources=tuple(dict.fromkeys(sources)),
+        sources=tuple(file for file in files if file.endswith(SOURCE_SUFFIXES)),
         generated=_generated(tables, variables, paths),
         include=tuple(dict.fromkeys(paths.directory(*value) for value in values("include"))),
         defines=tuple(dict.fromkeys(define.removeprefix("-D") for define in flags("defines"))),
         cflags=flags("cflags"),
         asflags=flags("asflags"),
         ldflags=flags("ldflags"),
+        prebuilt=tuple(file for file in files if file.endswith(PREBUILT_SUFFIXES)),
+        compiler=_compiler(tables, target, variables),
     )
-    if not library.sources and not library.generated:
+    if not files and not library.generated:
         raise UserError(f"{place} has no 'sources' for {target}. Add: sources = [\"x448.c\"]")
-    if len(library.sources) + len(library.generated) > MAX_FILES:
+    if len(files) + len(library.generated) > MAX_FILES:
         raise UserError(f"{place} has over {MAX_FILES} 'sources'. List only those that it needs.")
     return library
 
@@ -87,13 +94,35 @@ def _tables(
 
 
 def _sources(pattern: str, place: str, paths: ProjectPaths) -> list[str]:
-    files = [file for file in paths.files(pattern, place) if file.endswith(SOURCE_SUFFIXES)]
+    """A pattern such as `src/*` passes over the objects that another build has left there."""
+    suffixes = PREBUILT_SUFFIXES if pattern.endswith(PREBUILT_SUFFIXES) else SOURCE_SUFFIXES
+    files = [file for file in paths.files(pattern, place) if file.endswith(suffixes)]
     if not files:
         raise UserError(
-            f"{place}: '{pattern}' is not C or assembly (.c, .S or .s). "
-            "For headers, put their folder in 'include'."
+            f"{place}: '{pattern}' is not C or assembly (.c, .S or .s), nor an object or an "
+            "archive (.o or .a). For headers, put their folder in 'include'."
         )
     return files
+
+
+def _compiler(
+    tables: list[tuple[str, BuildKeys]], target: str, variables: Variables
+) -> Compiler | None:
+    """The last table that names one decides, as with flags."""
+    named = [(where, table.compiler) for where, table in tables if table.compiler]
+    if not named:
+        return None
+    where, wanted = named[-1][0], substitute(named[-1][1], variables)
+    for compiler in TARGETS[target].compilers:
+        if compiler == wanted:
+            return compiler
+    if wanted not in get_args(Compiler):
+        raise UserError(f"{where}, 'compiler': '{wanted}' is unknown. Write \"gcc\" or \"clang\".")
+    choices = ", ".join(name for name, each in TARGETS.items() if wanted in each.compilers)
+    raise UserError(
+        f"{where}, 'compiler': {target} is built with {TARGETS[target].compilers[0]} only. "
+        f"Keep {wanted} to its own targets: {choices}."
+    )
 
 
 def _generated(

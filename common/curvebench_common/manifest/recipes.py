@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from curvebench_common.chips.targets import TARGETS
+from curvebench_common.chips.targets import TARGETS, Compiler
 from curvebench_common.errors import UserError, suggestion
 from curvebench_common.operations import Operation, priority
 from curvebench_common.results.measurements import Budget, Thresholds, Timing
+from curvebench_common.results.toolchain import compiler_of
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Library:
     cflags: tuple[str, ...]
     asflags: tuple[str, ...]
     ldflags: tuple[str, ...]
+    prebuilt: tuple[str, ...] = ()
+    """Objects and archives, which are linked as they are."""
+    compiler: Compiler | None = None
+    """None is the target's default."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Recipe:
     """A pattern for the compilers with which the budget holds."""
 
     def budget_with(self, toolchain: str) -> Budget | None:
-        return self.budget if matches(toolchain, [self.budget_toolchain]) else None
+        return self.budget if matches(compiler_of(toolchain), [self.budget_toolchain]) else None
 
 
 @dataclass(frozen=True)

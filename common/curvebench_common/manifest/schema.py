@@ -44,6 +44,7 @@ class _Table(BaseModel):
 
 class BuildKeys(_Table):
     use: Texts = []
+    compiler: Text | None = None
     sources: Texts = []
     generate: dict[Text, Text] = {}
     include: Texts = []
@@ -108,6 +109,7 @@ _EXAMPLES = {
     "targets": 'targets = ["stm32f407"]',
     "operations": 'operations = { x448 = "my_x448" }',
     "setup": 'setup = { x448 = "my_setup" }',
+    "compiler": 'compiler = "clang"',
     "sources": 'sources = ["x448.c"]',
     "generate": 'generate = { "table.c" = "make_table.py 256" }',
     "include": 'include = ["include"]',

@@ -3,21 +3,29 @@
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from curvebench_common.chips.targets import TARGETS, Target
+from curvebench_common.chips.targets import TARGETS, Compiler, Target
 from curvebench_common.errors import UserError, lies_in_the_machine
 from curvebench_common.images.buffers import lay_out
 from curvebench_common.images.elf import Program
 from curvebench_common.images.image import Image
 from curvebench_common.manifest import Library, Manifest, Recipe, Selection, load_manifest
 from curvebench_common.results.measurements import BuildReport
+from curvebench_common.results.toolchain import PREBUILT
 from curvebench_worker.build.diagnostics import overflow
+from curvebench_worker.build.prebuilt import prebuilt_product
 from curvebench_worker.build.sizes import check_layout, symbol_sizes
 from curvebench_worker.build.steps import Product, StepError, Steps
-from curvebench_worker.build.toolchains import DEFAULT_CFLAGS, HARNESS, Toolchain, find_toolchain
+from curvebench_worker.build.toolchains import (
+    DEFAULT_CFLAGS,
+    HARNESS,
+    Toolchain,
+    find_toolchain,
+    optimises_at_link,
+)
 from curvebench_worker.build.tools import Tools
 from curvebench_worker.runners.interface import BenchFault
 from curvebench_worker.sandbox.bubblewrap import Sandbox
@@ -74,8 +82,9 @@ class Builder:
 
         Raise BenchFault if the cause lies in this machine, so that no report ever blames the code.
         """
+        compiler = recipe.library().compiler
         try:
-            toolchain = self._toolchain(TARGETS[recipe.target])
+            toolchain = self._toolchain(TARGETS[recipe.target], compiler)
         except UserError as error:
             raise BenchFault(str(error)) from error
         try:
@@ -85,7 +94,9 @@ class Builder:
 
     def _build(self, recipe: Recipe, toolchain: Toolchain) -> Build:
         report, target = blank_report(recipe), TARGETS[recipe.target]
-        report.toolchain, report.budget = toolchain.name, recipe.budget_with(toolchain.name)
+        library = recipe.library()
+        report.toolchain = toolchain.name + (PREBUILT if library.prebuilt else "")
+        report.budget = recipe.budget_with(toolchain.name)
         try:
             image, report.log = self._link(recipe, target, toolchain)
             _check_entry(image.program, recipe.symbol, target)
@@ -93,8 +104,8 @@ class Builder:
             report.symbols = symbol_sizes(image.program, target)
         except StepError as error:
             too_big = overflow(error.log)
-            lto = any(flag.startswith("-flto") for flag in recipe.library().cflags)
-            if not too_big and (fault := self._tools_fault(target, lto, error.detail)):
+            tools = (target, library.compiler, optimises_at_link(library.cflags))
+            if not too_big and (fault := self._tools_fault(*tools, error.detail)):
                 raise BenchFault(fault) from None
             report.failure = "too-big" if too_big else "build-error"
             report.detail, report.log = too_big or _plainly(error.detail, recipe), error.log
@@ -108,14 +119,17 @@ class Builder:
         report.ram_bytes = sum(symbol.ram_bytes for symbol in report.symbols)
         return Build(report, image)
 
-    def _try_tools(self, target: Target, lto: bool, _after_error: str) -> str | None:
+    def _try_tools(
+        self, target: Target, compiler: Compiler | None, lto: bool, _after_error: str
+    ) -> str | None:
         """Only tools that build the trial may blame code. Each new error has them tried again."""
-        manifest, toolchain = load_manifest(TRIAL), self._toolchain(target)
+        manifest, toolchain = load_manifest(TRIAL), self._toolchain(target, compiler)
         (recipe,) = manifest.select(Selection([target.name], (), ["lto" if lto else "plain"]))
+        library = replace(recipe.library(), compiler=compiler)
         trial = Builder(manifest, self._tools.sandbox, self._cache_folder, afresh=True)
         trial.harness = self.harness
         try:
-            trial._link(recipe, target, toolchain)
+            trial._link(replace(recipe, library=lambda: library), target, toolchain)
         except StepError as error:
             return f"{toolchain.name} can't build a program that is known to be right: {error}"
         return None
@@ -124,6 +138,8 @@ class Builder:
         library = recipe.library()
         plan = self._manifest.operations[recipe.operation].plan()
         objects = [unit.object for unit in self.units(target, library)]
+        steps, folder = self._tools.steps, self._manifest.folder
+        prebuilt = [prebuilt_product(steps, folder, name) for name in library.prebuilt]
         script, *harness = self.harness(target)
         flags = ["-T", str(script.path), "-Wl,--gc-sections,--nmagic"]
         flags.append(f"-Wl,--defsym,cb_buffer_bytes={lay_out(plan).size}")
@@ -131,14 +147,22 @@ class Builder:
             if symbol:
                 # Without quotes, the linker takes a name such as `add` for a hexadecimal number.
                 flags.append(f'-Wl,-u,{symbol},--defsym,{alias}="{symbol}"')
-        flags += [str(product.path) for product in (*objects, *harness)]
+        flags += [str(product.path) for product in objects]
+        if prebuilt:  # in a group, archives may call each other whatever their order
+            flags += [
+                "-Wl,--start-group",
+                *(str(each.path) for each in prebuilt),
+                "-Wl,--end-group",
+            ]
+        flags += [str(product.path) for product in harness]
         command = toolchain.link_command(library.cflags, [*flags, *library.ldflags])
-        linked = self._tools.link(toolchain, command, library.ldflags, [*objects, script, *harness])
+        inputs = [*objects, *prebuilt, script, *harness]
+        linked = self._tools.link(toolchain, command, library.ldflags, inputs)
         log = "".join(product.log for product in (*objects, linked))
         return Image(target.name, linked.path.read_bytes(), plan, recipe.max_cycles), log
 
     def _compile_library(self, target: Target, library: Library) -> list[Unit]:
-        toolchain = self._toolchain(target)
+        toolchain = self._toolchain(target, library.compiler)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             generated = [made.path for made in pool.map(self._tools.generate, library.generated)]
             headers = [path for path in generated if path.suffix == ".h"]
@@ -150,7 +174,8 @@ class Builder:
                 is_c = source.endswith(".c")
                 flags = (*DEFAULT_CFLAGS, *library.cflags) if is_c else library.asflags
                 visible = [*headers, Path(source)] if source.startswith("/") else headers
-                return self._unit(toolchain, source, flags, preprocessor, visible)
+                tools = toolchain if is_c else toolchain.base
+                return self._unit(tools, source, flags, preprocessor, visible)
 
             sources = [*library.sources, *(str(path) for path in generated if path.suffix != ".h")]
             units = list(pool.map(compile_own, sources))
@@ -187,6 +212,7 @@ class Builder:
         ]
         script_flags = ["-E", "-P", "-undef", "-xc", *settings]
         object_flags = ["-c", "-Wall", "-Wextra", *_HARNESS_CFLAGS, *settings]
+        object_flags += ["-include", str(_SHARED_HARNESS / "any_float_abi.h")]
         # A board's code comes last, so that it can't move the heap, whose cycles count.
         folders = (own, _SHARED_HARNESS, own / "board")
         return [
@@ -236,5 +262,10 @@ def _plainly(detail: str, recipe: Recipe) -> str:
         return (
             f"this linker can't branch to {untyped[1]}, which has no type; put "
             f"`.type {untyped[1]}, %function` before its label in {detail.partition('.o(')[0]}"
+        )
+    if "VFP register arguments" in detail:
+        return (
+            "a prebuilt object has another float ABI than the rest; for one that was built with "
+            'the soft-float ABI, add cflags = ["-mfloat-abi=soft"]'
         )
     return detail

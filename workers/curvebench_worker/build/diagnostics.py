@@ -1,4 +1,4 @@
-"""Makes the messages of compilers and linkers fit for a log and a one-line cause."""
+"""Reads what compilers and linkers print, and makes it fit for a log and a one-line cause."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -49,3 +49,10 @@ def overflow(log: str) -> str | None:
     names = {"flash": "flash", "ram": "RAM"}
     causes = [f"{count} bytes more {names[region]}" for region, count in excess.items()]
     return f"needs {' and '.join(causes)} than the chip has, with the harness" if causes else None
+
+
+def prerequisites(rule: str) -> list[str]:
+    """Return the files in the make rule that a compiler writes for `-M`."""
+    first = rule.replace("\\\n", " ").partition("\n")[0]  # -MP adds further rules
+    words = re.findall(r"(?:\\[ #]|\S)+", first.partition(":")[2])
+    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]

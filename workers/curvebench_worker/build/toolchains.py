@@ -1,15 +1,18 @@
 """Each target's compiler and linker, and the flags that every build starts from."""
 
+import os
 import re
 import shutil
 import subprocess
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curvebench_common.chips.targets import Target
+from curvebench_common.chips.targets import Compiler, Target
 from curvebench_common.errors import UserError
 from curvebench_common.files.locations import bundled
+from curvebench_worker.build.diagnostics import prerequisites
+from curvebench_worker.runners.interface import BenchFault
 from curvebench_worker.sandbox.installations import installation_of, is_packaged, library_folders
 
 DEFAULT_CFLAGS = ("-O2", "-ffunction-sections", "-fdata-sections")
@@ -17,6 +20,8 @@ DEFAULT_CFLAGS = ("-O2", "-ffunction-sections", "-fdata-sections")
 HARNESS = bundled("firmware") / "harness"
 
 _ARM_PACKAGES = "gcc-arm-none-eabi libnewlib-arm-none-eabi"
+_FLOAT_FLAGS = ("-mfloat-abi=", "-mfpu=")
+"""They decide which build of the C library and of libgcc fits the code."""
 _GCC_HELPERS = ("cc1", "as", "collect2", "ld", "lto-wrapper", "lto1")
 # Otherwise the debug data keeps offsets into code that lld drops, which may not fit into 16 bits.
 # In two sections a 0 would end a list.
@@ -41,13 +46,22 @@ class Toolchain:
     """Sources and headers that stand in for a C library which the toolchain lacks."""
     libraries: tuple[Path, ...]
     """Folders of shared libraries that its programs can't find by themselves in the sandbox."""
+    gnu: "Toolchain | None" = None
+    """For clang on ARM: the toolchain that lends it an assembler, a linker and libraries."""
+    lto_plugin: Path | None = None
+    """With which that linker reads clang's objects for link-time optimisation."""
+
+    @property
+    def base(self) -> "Toolchain":
+        """What builds the harness and assembly sources, whichever compiler the manifest chose."""
+        return self.gnu or self
 
     @property
     def installations(self) -> list[Path]:
         """What the sandbox must show besides the system's own programs."""
         programs = [self.compiler, *([self.linker] if self.linker else [])]
         own = [folder for program in programs for folder in installation_of(program)]
-        return [*own, *self.libraries]
+        return [*own, *self.libraries, *(self.gnu.installations if self.gnu else [])]
 
     @property
     def launcher(self) -> list[str]:
@@ -61,25 +75,49 @@ class Toolchain:
             bare = [f.split(",")[1:] if f.startswith("-Wl,") else [f] for f in flags]
             own = [flag for group in bare for flag in group if not flag.startswith("-flto")]
             return [str(self.linker), *self.link_flags, *own]
-        optimises = any(flag.startswith("-flto") for flag in cflags)
-        late_flags = (*DEFAULT_CFLAGS, "-gdwarf-4", *cflags) if optimises else ()
-        return [str(self.compiler), *self.machine_flags, *late_flags, *self.link_flags, *flags]
+        own = [flag for flag in cflags if flag.startswith(_FLOAT_FLAGS)]
+        if optimises_at_link(cflags):
+            own = (
+                [*own, *self._plugin_flags(cflags)]
+                if self.gnu
+                else [*DEFAULT_CFLAGS, "-gdwarf-4", *cflags]
+            )
+        driver = self.base
+        return [str(driver.compiler), *driver.machine_flags, *own, *self.link_flags, *flags]
+
+    def _plugin_flags(self, cflags: tuple[str, ...]) -> list[str]:
+        """These are the options that clang gives the plugin when it drives the link itself."""
+        if self.lto_plugin is None:
+            raise BenchFault("clang's -flto needs LLVMgold.so: apt install llvm")
+        given = (*self.machine_flags, *DEFAULT_CFLAGS, *cflags)
+        cpu = [flag[1:] for flag in given if flag.startswith("-mcpu=")][-1]
+        level = [flag[2:] for flag in given if flag.startswith("-O")][-1]
+        level = {"": "1", "g": "1", "s": "2", "z": "2", "fast": "3"}.get(level, level)
+        plugin = f"-Wl,-plugin,{self.lto_plugin},-plugin-opt={cpu},-plugin-opt=O{level}"
+        return ["-fno-use-linker-plugin", plugin]
 
 
-_found: dict[Target, Toolchain] = {}
+def optimises_at_link(cflags: tuple[str, ...]) -> bool:
+    return any(flag.startswith("-flto") for flag in cflags)
 
 
-def find_toolchain(target: Target) -> Toolchain:
+_found: dict[tuple[Target, Compiler], Toolchain] = {}
+
+
+def find_toolchain(target: Target, compiler: Compiler | None = None) -> Toolchain:
     """Raise UserError, naming the packages, if it is not installed.
 
     It may be upgraded or removed while a worker runs, so what is known of it is checked.
     """
-    known = _found.get(target)
+    compiler = compiler or target.compilers[0]
+    known = _found.get((target, compiler))
     with suppress(OSError):
         if known and known.fingerprint == _stamp(*known.files):
             return known
     try:
-        _found[target] = toolchain = _look_for(target)
+        is_default = compiler == target.compilers[0]
+        toolchain = _look_for(target) if is_default else _clang_for_arm(find_toolchain(target))
+        _found[target, compiler] = toolchain
     except OSError as error:
         raise UserError(f"{error.filename or 'The compiler'}: {error.strerror}") from error
     return toolchain
@@ -96,7 +134,7 @@ def _look_for(target: Target) -> Toolchain:
             arm = (f"-mcpu={target.chip}", "-marm", "-mfloat-abi=soft")
             return _gcc("arm-none-eabi-gcc", _ARM_PACKAGES, arm, ("--specs=nosys.specs",))
         case "msp430":
-            return _clang(target)
+            return _clang_for_msp430(target)
 
 
 def _gcc(
@@ -121,11 +159,10 @@ def _gcc(
     )
 
 
-def _clang(target: Target) -> Toolchain:
+def _clang_for_msp430(target: Target) -> Toolchain:
     compiler, linker = _program("clang", "clang lld"), _program("ld.lld", "clang lld")
-    version = re.search(r"version (\d[\d.]*)", _ask(compiler, "--version"))
     return Toolchain(
-        name=f"clang {version[1] if version else 'of unknown version'}",
+        name=_clang_name(compiler),
         files=(compiler, linker),
         fingerprint=_stamp(compiler, linker),
         compiler=compiler,
@@ -135,6 +172,39 @@ def _clang(target: Target) -> Toolchain:
         runtime=HARNESS / "msp430" / "runtime",
         libraries=library_folders(each for each in (compiler, linker) if not is_packaged(each)),
     )
+
+
+def _clang_for_arm(gnu: Toolchain) -> Toolchain:
+    """Only the C compiler differs from GCC's build, so that their figures can be compared."""
+    compiler = _program("clang", "clang")
+    rule = _ask(gnu.compiler, "-M", "-xc", "-include", "newlib.h", os.devnull)
+    header = next(name for name in prerequisites(rule) if name.endswith("/newlib.h"))
+    plugin = compiler.resolve().parent.parent / "lib" / "LLVMgold.so"
+    files = (compiler, *gnu.files)
+    own_libraries = () if is_packaged(compiler) else library_folders([compiler])
+    return replace(
+        gnu,
+        name=f"{_clang_name(compiler)}, libraries of GNU {gnu.name.split()[-1]}",
+        files=files,
+        fingerprint=_stamp(*files),
+        compiler=compiler,
+        machine_flags=(
+            "--target=arm-none-eabi",
+            *gnu.machine_flags,
+            "-fshort-enums",  # as newlib was built
+            "-nostdlibinc",
+            f"-idirafter{Path(header).resolve().parent}",
+        ),
+        link_flags=(*gnu.link_flags, "-Wl,-z,noexecstack"),  # else ld warns of GCC's objects
+        libraries=(*own_libraries, *gnu.libraries),
+        gnu=gnu,
+        lto_plugin=plugin if plugin.exists() else None,
+    )
+
+
+def _clang_name(compiler: Path) -> str:
+    version = re.search(r"version (\d[\d.]*)", _ask(compiler, "--version"))
+    return f"clang {version[1] if version else 'of unknown version'}"
 
 
 def _program(name: str, packages: str) -> Path:

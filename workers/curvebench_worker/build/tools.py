@@ -9,7 +9,12 @@ from pathlib import Path
 
 from curvebench_common.manifest import Generated, Manifest
 from curvebench_worker.build.blame import machine_trouble
-from curvebench_worker.build.diagnostics import first_error, preprocessor_hint, readable_log
+from curvebench_worker.build.diagnostics import (
+    first_error,
+    preprocessor_hint,
+    prerequisites,
+    readable_log,
+)
 from curvebench_worker.build.steps import Made, Product, StepError, Steps
 from curvebench_worker.build.toolchains import HARNESS, Toolchain
 from curvebench_worker.runners.interface import BenchFault
@@ -91,7 +96,7 @@ class Tools:
                 raise StepError(
                     cause + preprocessor_hint(self.manifest.folder / source, flags), log
                 )
-            read = [source, *_prerequisites(os.fsdecode(rule))]
+            read = [source, *prerequisites(os.fsdecode(rule))]
             files = self._known_files(read)
             headers = [f"{folder}/*.h" for folder in self._searched(flags, read)]
             unreported = self._named_paths(flags, folders=False) - set(files) or any(
@@ -192,9 +197,3 @@ class Tools:
         pieces = filter(None, (_PATH_OPTION.sub("", word) for word in words))
         exists = os.path.exists if folders else os.path.isfile
         return set(self._known_files([p for p in pieces if exists(self.manifest.folder / p)]))
-
-
-def _prerequisites(rule: str) -> list[str]:
-    first = rule.replace("\\\n", " ").partition("\n")[0]  # -MP adds further rules
-    words = re.findall(r"(?:\\[ #]|\S)+", first.partition(":")[2])
-    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]

@@ -77,7 +77,10 @@ def export_sources(
             recipe = part.recipe
             needs = requirements(part.program)
             needs += fpu_note(recipe, [files.get(name, b"") for name in part.flags], trial, sandbox)
-            operation, toolchain = manifest.operations[recipe.operation], find_toolchain(target)
+            operation, toolchain = (
+                manifest.operations[recipe.operation],
+                find_toolchain(target, library.compiler),
+            )
             text = header_text(recipe, operation, part.report, toolchain, flags, needs, part.public)
             files[header] = text.encode()
     return Export(
@@ -96,6 +99,11 @@ def export_sources(
 def _collect(
     manifest: Manifest, builder: Builder, recipe: Recipe, entry_headers: Sequence[str]
 ) -> _Collected:
+    if prebuilt := recipe.library().prebuilt:
+        raise UserError(
+            f"An export holds only source code, and {recipe.strategy} links the prebuilt "
+            f"{prebuilt[0]}. Choose a strategy that is built from sources."
+        )
     build = builder.build(recipe)
     if build.image is None:
         raise UserError(f"{recipe.operation} doesn't build: {build.report.detail}")
@@ -130,7 +138,15 @@ def _collect(
     sources, headers = flatten(preambles, dict.fromkeys(included), search, reserved, unprocessed)
     by_name = dict(zip(sources, units, strict=True))
     own_sources = tuple(name for name, unit in by_name.items() if not unit.is_runtime)
-    flat = Library(own_sources, (), (), (), tuple(c.rest), tuple(assembly.rest), library.ldflags)
+    flat = replace(
+        library,
+        sources=own_sources,
+        generated=(),
+        include=(),
+        defines=(),
+        cflags=tuple(c.rest),
+        asflags=tuple(assembly.rest),
+    )
     flags = {name: tuple(split_flags(unit.flags).rest) for name, unit in by_name.items()}
     runtime = {unit.source: name for name, unit in by_name.items() if unit.is_runtime}
     return _Collected(

@@ -124,9 +124,8 @@ def _command(
     toolchain: Toolchain, own: tuple[str, ...], flags: Mapping[str, tuple[str, ...]]
 ) -> str:
     files = [name for name in flags if flags[name] == own]
-    return "  " + shlex.join(
-        [toolchain.compiler.name, *toolchain.machine_flags, *own, "-c", *files]
-    )
+    tools = toolchain if files[0].endswith(".c") else toolchain.base
+    return "  " + shlex.join([tools.compiler.name, *tools.machine_flags, *own, "-c", *files])
 
 
 def _comment(paragraphs: list[str]) -> str:

@@ -14,7 +14,7 @@ from curvebench_common.results.measurements import Measurement
 from curvebench_worker.build import Builder
 from curvebench_worker.build.builder import Build, Unit
 from curvebench_worker.build.steps import StepError
-from curvebench_worker.build.toolchains import find_toolchain
+from curvebench_worker.build.toolchains import find_toolchain, optimises_at_link
 from curvebench_worker.export.declarations import declarations
 from curvebench_worker.export.liveness import Source
 from curvebench_worker.export.selection import contents_of, needed_units
@@ -25,7 +25,7 @@ from curvebench_worker.simulators.runner import Simulator
 
 def showing_symbols(library: Library) -> Library:
     """Objects for link-time optimisation don't."""
-    optimises = any(flag.startswith("-flto") for flag in library.cflags)
+    optimises = optimises_at_link(library.cflags)
     return replace(library, cflags=(*library.cflags, "-fno-lto")) if optimises else library
 
 
@@ -97,14 +97,8 @@ class Trial:
         return self._build(recipe, self._library)
 
     def build_without_fpu(self, recipe: Recipe) -> Build:
-        """The harness keeps its own ABI, which is the same for functions that take no float."""
         own, soft = self._library, "-mfloat-abi=soft"
-        library = replace(
-            own,
-            cflags=(*own.cflags, soft),
-            asflags=(*own.asflags, soft),
-            ldflags=(*own.ldflags, "-Wl,--no-warn-mismatch"),
-        )
+        library = replace(own, cflags=(*own.cflags, soft), asflags=(*own.asflags, soft))
         return self._build(recipe, library)
 
     def _build(self, recipe: Recipe, library: Library) -> Build:
