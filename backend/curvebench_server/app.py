@@ -27,6 +27,7 @@ from curvebench_server.history import commit_routes
 from curvebench_server.history import routes as history
 from curvebench_server.imports import routes as imports
 from curvebench_server.literature import routes as literature
+from curvebench_server.projects import overlays
 from curvebench_server.projects import routes as projects
 from curvebench_server.projects.guard import guard_reading, private_hint
 from curvebench_server.results import routes as results
@@ -59,6 +60,7 @@ _FEATURES = (
         history,
         comparisons,
     ),
+    overlays,
     *(literature, auth, checks, pulls, github, bisections, backfill, farm, imports, operations),
 )
 

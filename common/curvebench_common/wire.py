@@ -82,6 +82,8 @@ class BuildOrder(BaseModel):
     project: str
     manifest_folder: str | None
     """Relative to the tree."""
+    overlay: str = ""
+    """The digest of the overlay to lay over the tree, if any."""
     filters: Filters
     board_targets: list[str]
     simulators: bool

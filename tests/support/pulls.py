@@ -12,7 +12,8 @@ from sqlalchemy import update
 
 from curvebench_common.errors import UserError
 from curvebench_common.git.trees import unpack_tree
-from curvebench_common.manifest import load_manifest, manifest_folder
+from curvebench_common.manifest import load_manifest
+from curvebench_common.manifest.overlay import Overlay, overlaid_manifest_folder
 from curvebench_common.manifest.yardstick import yardstick_of
 from curvebench_common.results.measurements import ProfileNode
 from curvebench_common.wire import BuildOrder
@@ -93,8 +94,10 @@ class Scene:
         with TemporaryDirectory() as folder:
             tree = Path(folder).resolve()
             unpack_tree(job.request("tree", method="GET").content, tree)
+            digest = job.order["overlay"]
+            overlay = Overlay(**job.request("overlay", method="GET").json()) if digest else None
             try:
-                found = load_manifest(manifest_folder(tree, None), tree)
+                found = load_manifest(overlaid_manifest_folder(tree, None, overlay), tree)
                 recipes = chosen_recipes(found, BuildOrder(**job.order))
             except UserError as error:
                 job.end("refused", str(error)).raise_for_status()
@@ -106,6 +109,7 @@ class Scene:
                 failure = "build-error" if code == "syntax error" else None
                 limits = recipe.budget_with(toolchain)
                 report = {"budget": limits, "toolchain": toolchain, "failure": failure}
+                report["overlay"] = digest
                 names = recipe.operation, f"{toolchain} {code}", recipe.target, recipe.strategy
                 builds.append(build(*names, **report, expect_timing=recipe.expect_timing))
         job.post_builds(

@@ -13,7 +13,7 @@ from filelock import Timeout
 from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from curvebench_server.projects.models import Branch, Commit
+from curvebench_server.projects.models import Branch, Commit, Project
 from curvebench_server.results.models import Build, Entry, Image, Result
 from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.scheduling.boards.models import Board
@@ -29,6 +29,8 @@ _LASTING = (
     Image.plan,
     Build.thorough_plan,
     Board.test_program,
+    Project.overlay,
+    Run.overlay,
 )
 
 

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError, suggestion
 from curvebench_server.errors import NotFound, Unnamed
-from curvebench_server.projects.models import Branch, Commit, CommitParent, Project
+from curvebench_server.projects.models import Branch, Commit, CommitParent, Project, Tag
 
 NEWEST_FIRST = (Commit.generation.desc(), Commit.committed_at.desc(), Commit.id.desc())
 """Git order: no commit comes after one of its parents."""
@@ -44,8 +44,10 @@ def find_project(db: Session, name: str | None) -> Project:
 
 
 def match_commit(db: Session, project: Project, name: str) -> Commit | None:
-    """Return the commit with this hash, at the tip of this branch, or with this short hash."""
+    """Return the commit that a hash, a branch, a tag or a short hash names."""
     if commit := db.scalar(_BY_HASH_OR_BRANCH, {"project": project.id, "name": name}):
+        return commit
+    if commit := db.scalar(_COMMITS.join(Tag).where(Tag.name == name), {"project": project.id}):
         return commit
     if len(name) < MIN_PREFIX:
         return None
@@ -67,6 +69,12 @@ def branch_tip(db: Session, project: Project, name: str) -> Commit:
     if tip := db.scalar(tips.where(Branch.name == name)):
         return tip
     raise NotFound(f"'{project.name}' has no branch '{name}'.")
+
+
+def tags_of(db: Session, project: Project) -> dict[str, str]:
+    """Return the hash of each tag's commit."""
+    tags = select(Tag.name, Commit.sha).join(Commit).where(Tag.project_id == project.id)
+    return {row.name: row.sha for row in db.execute(tags)}
 
 
 def ancestry(db: Session, tip: Commit, first_parent: bool = False) -> set[int]:

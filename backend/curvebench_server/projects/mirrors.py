@@ -24,7 +24,8 @@ from curvebench_server.github_api.client import Remote
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import whole_url
 from curvebench_server.projects.forks import require_cleared, vouching_commit
-from curvebench_server.projects.models import Branch, Commit, CommitParent, Project
+from curvebench_server.projects.lookup import tags_of
+from curvebench_server.projects.models import Branch, Commit, CommitParent, Project, Tag
 from curvebench_server.projects.privacy import hide_if_closed
 from curvebench_server.server import Server
 from curvebench_server.storage.keys import KeyProblem
@@ -68,6 +69,7 @@ def fetch_commit(
         try:
             mirror.update()
             branches = {n: tip for n, tip in mirror.branches().items() if len(n) <= MAX_BRANCH_NAME}
+            tags = {n: sha for n, sha in mirror.tags().items() if len(n) <= MAX_BRANCH_NAME}
             default = project.default_branch
             if default not in branches:
                 default = mirror.default_branch() or min(branches, default=None)
@@ -83,20 +85,24 @@ def fetch_commit(
             raise UserError(f"The repository of '{project.name}' has no branch. Push one.")
         sha = branches.get(ref) or mirror.find(ref)
         if sha is None:
-            hint = suggestion(ref, branches)
+            hint = suggestion(ref, [*branches, *tags])
             raise UserError(f"'{project.name}' has no branch, tag or commit '{ref}'. {hint}")
         if to_run and sha not in branches.values():
             require_cleared(server, project, mirror, [sha], named=[ref])
 
         with server.database.reading() as db:
             tips = select(Commit.sha).join(Branch).where(Branch.project_id == project.id)
-            known = db.scalars(tips).all()
-        new = mirror.ancestry([sha, *branches.values()], known)
+            known, known_tags = db.scalars(tips).all(), tags_of(db, project)
+        new = mirror.ancestry(
+            [sha, *branches.values(), *tags.values()], [*known, *known_tags.values()]
+        )
         if new:
             hide_if_closed(server, project, [mirror.url])
         with server.database.writing() as db:
             ids = _record_commits(db, project, new)
             _record_branches(db, project, {name: ids[tip] for name, tip in branches.items()})
+            if tags != known_tags:
+                _record_tags(db, project, {name: ids[tagged] for name, tagged in tags.items()})
             db.execute(update(Project).filter_by(id=project.id).values(default_branch=default))
             commit = db.get_one(Commit, ids[sha])
     at_tip = (name for name in (ref, default, *branches) if name and branches.get(name) == sha)
@@ -143,6 +149,11 @@ def _record_commits(db: Session, project: Project, commits: list[CommitInfo]) ->
 def _record_branches(db: Session, project: Project, tips: dict[str, int]) -> None:
     db.execute(delete(Branch).filter_by(project_id=project.id))
     db.add_all(Branch(project_id=project.id, name=n, commit_id=tip) for n, tip in tips.items())
+
+
+def _record_tags(db: Session, project: Project, tags: dict[str, int]) -> None:
+    db.execute(delete(Tag).filter_by(project_id=project.id))
+    db.add_all(Tag(project_id=project.id, name=n, commit_id=commit) for n, commit in tags.items())
 
 
 def stored_tree(server: Server, project: Project, commit: Commit) -> str:

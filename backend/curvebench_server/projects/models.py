@@ -22,6 +22,8 @@ class Project(Base):
     """False only by its admin's word. None is public for as long as it needs no credentials."""
     manifest_folder: Mapped[str | None]
     """None means the tree's root, or else `firmware`."""
+    overlay: Mapped[str] = mapped_column(default="", server_default="")
+    """The artifact that new runs lay over their commit. Empty for none."""
     default_branch: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -48,6 +50,17 @@ class Commit(Base):
     """Likewise, as a `Yardstick`."""
 
 
+class OverlaidCommit(Base):
+    """What a commit's manifest says through one overlay. `Commit` keeps what it says by itself."""
+
+    __tablename__ = "overlaid_commits"
+
+    commit_id: Mapped[int] = mapped_column(ForeignKey("commits.id"), primary_key=True)
+    overlay: Mapped[str] = mapped_column(primary_key=True)
+    thresholds: Mapped[dict[str, Any]]
+    yardstick: Mapped[dict[str, Any]]
+
+
 class CommitParent(Base):
     __tablename__ = "commit_parents"
 
@@ -55,6 +68,16 @@ class CommitParent(Base):
     position: Mapped[int] = mapped_column(primary_key=True)
     """0 for the first parent."""
     parent_id: Mapped[int] = mapped_column(ForeignKey("commits.id"))
+
+
+class Tag(Base):
+    """As the repository had it when it was last fetched."""
+
+    __tablename__ = "tags"
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    commit_id: Mapped[int] = mapped_column(ForeignKey("commits.id"))
 
 
 class Branch(Base):

@@ -21,6 +21,7 @@ from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import set_url
 from curvebench_server.projects.lookup import find_project
 from curvebench_server.projects.models import Project
+from curvebench_server.projects.overlays import require_overlay
 from curvebench_server.projects.schemas import NewProject, ProjectSettings, ProjectView, Visibility
 from curvebench_server.server import Server, ThisServer
 
@@ -72,6 +73,7 @@ def set_visibility(project: str, body: Visibility, server: ThisServer, _: Admin)
 
 
 def _reach(server: Server, body: ProjectSettings, request: Request) -> _Reached:
+    require_overlay(server, body.overlay)
     link = connect(server.github, body.github, str(request.base_url)) if body.github else None
     url = body.url or (link.clone_url if link else None)
     if url is None:
@@ -93,6 +95,7 @@ def _store(
     old_url, link = project.url, reached.link
     set_url(project, reached.url, server.keys)
     project.manifest_folder = body.manifest_folder
+    project.overlay = body.overlay or project.overlay or ""
     if body.private is not None:
         project.private = body.private
     elif project.private is None or (not project.private and project.url != old_url):

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from sqlalchemy.orm import Session
 
 from curvebench_common.git.repository import without_credentials
+from curvebench_common.wire import Digest
 from curvebench_server.github_api.links import GitHubLinkView, NewGitHubLink
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import key_problem
@@ -32,6 +33,10 @@ class ProjectSettings(BaseModel, extra="forbid"):
     manifest_folder: Annotated[str, AfterValidator(_inside_tree)] | None = Field(
         None, description="By default the root, or else `firmware`."
     )
+    overlay: Digest | None = Field(
+        None,
+        description="What `POST /overlays` returned. By default, it keeps the one that it has.",
+    )
     private: bool | None = Field(
         None,
         description="Whether reading it needs a token. By default it does if the repository needs "
@@ -51,6 +56,7 @@ class ProjectView(BaseModel):
     name: str
     url: Annotated[str, AfterValidator(without_credentials)] | None
     manifest_folder: str | None
+    overlay: str = Field(description="The digest of what is laid over each commit, or empty.")
     default_branch: str | None
     github: GitHubLinkView | None
     private: bool = Field(description="Whether reading it needs a token, even on an open server.")

@@ -49,6 +49,7 @@ class Build(Base):
     """A hash of the report and the files."""
     image_id: Mapped[int | None] = mapped_column(ForeignKey("images.id"))
     toolchain: Mapped[str] = mapped_column(default="")
+    overlay: Mapped[str] = mapped_column(default="", server_default="")
     description: Mapped[str] = mapped_column(default="")
     expect_timing: Mapped[Timing | None]
     expect_wiped: Mapped[list[Wiped] | None] = mapped_column(JSON(none_as_null=True))

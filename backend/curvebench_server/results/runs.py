@@ -40,6 +40,10 @@ class Run(Base):
     retry_of: Mapped[int | None] = mapped_column(ForeignKey("runs.id"))
     priority: Mapped[int] = mapped_column(default=Priority.NORMAL.value)
     filters: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    given_overlay: Mapped[str | None]
+    """The overlay that it was asked to use, or empty for none. None leaves it to the project."""
+    overlay: Mapped[str] = mapped_column(default="", server_default="")
+    """The one that it uses, which is settled when it starts."""
     thorough: Mapped[bool] = mapped_column(default=False)
     boards: Mapped[list[str]] = mapped_column(JSON, default=list)
     """Patterns of the targets to measure on boards."""

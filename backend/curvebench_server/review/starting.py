@@ -6,6 +6,7 @@ from curvebench_common.wire import Filters
 from curvebench_server.auth.access import Maintainer
 from curvebench_server.projects.lookup import find_project
 from curvebench_server.projects.mirrors import fetch_commit
+from curvebench_server.projects.overlays import require_overlay
 from curvebench_server.results.runs import Priority, Run
 from curvebench_server.review.checks.lifecycle import follow_retry
 from curvebench_server.review.pulls.tracking import cleared_head, pull_number
@@ -25,6 +26,7 @@ router = APIRouter(tags=["runs"])
 def create_run(body: NewRun, server: ThisServer, caller: Maintainer) -> RunDetail:
     """Fetch the repository, and queue the measuring of one commit."""
     lifecycle.check_targets(body.targets)
+    require_overlay(server, body.overlay)
     with server.database.reading() as db:
         project = find_project(db, body.project)
     number = pull_number(body.ref)
@@ -39,13 +41,14 @@ def create_run(body: NewRun, server: ThisServer, caller: Maintainer) -> RunDetai
         trigger="manual",
         started_by=caller.name,
         filters=body.model_dump(include=set(Filters.model_fields)),
+        given_overlay=body.overlay,
         priority=Priority[body.priority.upper().replace("-", "_")].value,
         **body.model_dump(include={"thorough", "boards", "simulators", "afresh"}),
     )
     lifecycle.check_runners(run)
     with server.database.writing() as db:
         detail = run_detail(db, lifecycle.start_run(db, run))
-    server.sweeper.poke()
+    server.wake_workers()
     return detail
 
 
@@ -57,5 +60,5 @@ def retry_run(run_id: PathId, server: ThisServer, caller: Maintainer) -> RunDeta
         new = lifecycle.retry(db, old, caller.name)
         follow_retry(db, old, new)
         detail = run_detail(db, new)
-    server.sweeper.poke()
+    server.wake_workers()
     return detail

@@ -33,6 +33,14 @@ Project = Annotated[
     str | None,
     typer.Option("--project", metavar="P", help="The project, if the server has several."),
 ]
+Overlay = Annotated[
+    Path | None,
+    typer.Option(
+        "--overlay",
+        metavar="DIR",
+        help="Lay this folder's files, such as a manifest and an adapter, over each commit.",
+    ),
+]
 Data = Annotated[
     Path,
     typer.Option(

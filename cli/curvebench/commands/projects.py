@@ -39,6 +39,7 @@ def add(
             help="Where curvebench.toml is. Default: the root, or firmware.",
         ),
     ] = None,
+    overlay: options.Overlay = None,
     github: Annotated[
         str | None, typer.Option("--github", metavar="OWNER/NAME", help="Connect it to GitHub.")
     ] = None,
@@ -111,6 +112,7 @@ def add(
     if private is not None:
         settings["private"] = private
     server = Remote(data)
+    settings["overlay"] = server.upload_overlay(overlay)
     if replace:
         project = server.ask("PUT", f"projects/{quote(name, safe='')}", settings)
     elif any(known["name"] == name for known in server.ask("GET", "projects")):
@@ -118,6 +120,8 @@ def add(
     else:
         project = server.ask("POST", "projects", settings | {"name": name})
     print(f"The project {project['name']} follows {project['url']}")
+    if project["overlay"]:
+        print(f"The overlay {project['overlay'][:12]} is laid over each commit.")
     if connected := project["github"]:
         print(f"The server asks GitHub for news every {connected['poll_seconds']} s.")
         if connected["webhooks"]:
@@ -130,17 +134,29 @@ def add(
 def set_(
     name: Annotated[str, typer.Argument(metavar="NAME", help="What the server calls it.")],
     private: Private = None,
+    overlay: options.Overlay = None,
+    no_overlay: Annotated[
+        bool, typer.Option("--no-overlay", help="Measure commits as they are from now on.")
+    ] = False,
     data: options.LocalUp = options.DEFAULT_DATA,
 ) -> None:
-    """Make a project private or public. This needs an admin's token."""
+    """Make a project private or public, or change its overlay. This needs an admin's token."""
     from urllib.parse import quote
 
     from curvebench.commands.remote import Remote
 
-    if private is None:
-        raise UserError("Give --private or --public.")
-    path = f"projects/{quote(name, safe='')}"
-    _print_visibility(Remote(data).ask("PATCH", path, {"private": private}))
+    if private is None and not overlay and not no_overlay:
+        raise UserError("Give --private or --public, --overlay DIR or --no-overlay.")
+    if overlay and no_overlay:
+        raise UserError("Give --overlay or --no-overlay, not both.")
+    server, path = Remote(data), f"projects/{quote(name, safe='')}"
+    if overlay or no_overlay:
+        laid = server.upload_overlay(overlay)
+        server.ask("PUT", f"{path}/overlay", {"overlay": laid})
+        print(f"New runs of {name} use {f'the overlay {laid[:12]}' if laid else 'no overlay'}.")
+        print("Earlier figures stay, until `curvebench backfill` measures their commits again.")
+    if private is not None:
+        _print_visibility(server.ask("PATCH", path, {"private": private}))
 
 
 def _print_visibility(project: dict[str, Any]) -> None:
@@ -171,7 +187,6 @@ def list_(data: options.LocalUp = options.DEFAULT_DATA) -> None:
     for project in Remote(data).ask("GET", "projects"):
         on_github = (project["github"] or {}).get("repository")
         access = "private" if project["private"] else "public"
-        rows.append(
-            (project["name"], project["url"], on_github, access, project["problem"] or None)
-        )
-    print_table(("project", "URL", "GitHub", "access", "problem"), rows)
+        overlay, problem = project["overlay"][:12] or None, project["problem"] or None
+        rows.append((project["name"], project["url"], on_github, access, overlay, problem))
+    print_table(("project", "URL", "GitHub", "access", "overlay", "problem"), rows)

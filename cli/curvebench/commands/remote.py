@@ -11,6 +11,7 @@ import httpx
 from curvebench.hosting import service
 from curvebench_common.errors import UserError
 from curvebench_common.git.repository import TIMEOUT_SECONDS, Repository, without_credentials
+from curvebench_common.manifest.overlay import read_overlay
 from curvebench_worker.service.client import connect, refusal
 
 _POLL_SECONDS = 0.5
@@ -36,6 +37,13 @@ class Remote:
             return reply.json() if reply.content else None
         except ValueError as error:
             raise self._no_server(error) from error
+
+    def upload_overlay(self, folder: Path | None) -> str | None:
+        """Return the name under which the server has stored the folder's files."""
+        if folder is None:
+            return None
+        stored = self.ask("POST", "overlays", read_overlay(folder).model_dump(mode="json"))
+        return str(stored["overlay"])
 
     def read(self, path: str) -> str:
         return self._request("GET", path).text

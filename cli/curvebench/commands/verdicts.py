@@ -32,6 +32,7 @@ def compare(
     targets: options.Targets = None,
     operations: options.Operations = None,
     strategies: options.Strategies = None,
+    overlay: options.Overlay = None,
     on_server: Annotated[
         bool, typer.Option("--server", help="Let a server measure, and reuse what it has.")
     ] = False,
@@ -49,6 +50,7 @@ def compare(
 
         server = Remote(data)
         ends = {"project": project, "base": revision(base), "ref": revision(head), "accept": accept}
+        ends["overlay"] = server.upload_overlay(overlay)
         check = server.ask(
             "POST", "checks", ends | options.filters(targets, operations, strategies)
         )
@@ -57,10 +59,12 @@ def compare(
 
     from curvebench.local.commit_comparison import compare_here
     from curvebench_common.manifest import Selection
+    from curvebench_common.manifest.overlay import read_overlay
     from curvebench_common.report import render
 
     selection = Selection(targets or (), operations or (), strategies or ())
-    report = compare_here(base, head, selection, getpass.getuser() if accept else None)
+    files = read_overlay(overlay) if overlay else None
+    report = compare_here(base, head, selection, getpass.getuser() if accept else None, files)
     _finish(render(report, output), output, report.verdict, report.summary)
 
 

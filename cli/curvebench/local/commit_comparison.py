@@ -18,8 +18,8 @@ from curvebench_common.manifest import (
     Selection,
     lacks_manifest,
     load_manifest,
-    manifest_folder,
 )
+from curvebench_common.manifest.overlay import Overlay, overlaid_manifest_folder
 from curvebench_common.manifest.yardstick import yardstick_of
 from curvebench_common.report import Breakdown, Report
 from curvebench_worker.runners.interface import BenchFault
@@ -27,7 +27,11 @@ from curvebench_worker.sandbox.bubblewrap import Sandbox
 
 
 def compare_here(
-    base_ref: str, head_ref: str, selection: Selection, accepted_by: str | None = None
+    base_ref: str,
+    head_ref: str,
+    selection: Selection,
+    accepted_by: str | None = None,
+    overlay: Overlay | None = None,
 ) -> Report:
     repository = Repository.containing(Path.cwd())
     if repository is None:
@@ -36,7 +40,7 @@ def compare_here(
     sandbox = local_sandbox()
     breakdowns: list[Breakdown] = []
     (base, base_complaint), (head, head_complaint) = (
-        _measure(repository, sha, selection, sandbox, breakdowns) for sha in shas
+        _measure(repository, sha, overlay, selection, sandbox, breakdowns) for sha in shas
     )
     if (base.refusal or base_complaint) and (head.refusal or head_complaint):
         raise UserError(head.refusal or head_complaint)
@@ -55,6 +59,7 @@ def _resolve(repository: Repository, ref: str) -> str:
 def _measure(
     repository: Repository,
     sha: str,
+    overlay: Overlay | None,
     selection: Selection,
     sandbox: Sandbox,
     breakdowns: list[Breakdown],
@@ -73,7 +78,7 @@ def _measure(
         tree.mkdir()
         unpack_tree(pack_tree(repository, sha, cache / "submodules"), tree)
         try:
-            manifest = load_manifest(manifest_folder(tree, given), tree)
+            manifest = load_manifest(overlaid_manifest_folder(tree, given, overlay), tree)
             admitted = list(filter(selection.admits, manifest.recipes))
             recipes = [recipe for recipe in admitted if TARGETS[recipe.target].simulator_method]
             for recipe in recipes:

@@ -9,6 +9,7 @@ from curvebench_common.comparison.figures import SeriesKey
 from curvebench_common.comparison.objection import Objection
 from curvebench_common.results.judging import Figures
 from curvebench_common.results.measurements import Budget, Thresholds
+from curvebench_common.results.toolchain import installed_tools_differ
 
 Kind = Literal[
     "broken",
@@ -22,7 +23,7 @@ Kind = Literal[
     "better",
     "unchanged",
 ]
-"""In the order of a report. `retooled` figures moved, but so did the toolchain or the simulator."""
+"""In the order of a report. `retooled` figures moved, but so did the tools or the overlay."""
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
@@ -110,7 +111,7 @@ def _judge_failure(key: SeriesKey, base: Figures | None, head: Figures) -> Chang
 
 
 def _retooled(base: Figures, head: Figures) -> bool:
-    if base.toolchain != head.toolchain:
+    if base.overlay != head.overlay or installed_tools_differ(base.toolchain, head.toolchain):
         return True
     return base.measurer != head.measurer and base.ran and head.ran
 

@@ -20,6 +20,7 @@ Subject = tuple[str, str, str, str]
 """Target, operation, strategy and topic of an objection. One to the whole commit has no names."""
 
 _WHOLE_COMMIT = ("", "", "")
+_OTHER_OVERLAY = "the two sides were measured through different overlays"
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Side:
     thresholds: Thresholds = field(default_factory=Thresholds)
     yardstick: Yardstick | None = field(default_factory=Yardstick)
     """None if it was measured by a release that kept none."""
+    overlay: str = ""
+    """The one through which its manifest was read."""
     refusal: str = ""
     """Why nothing of it can be built, by its own fault."""
     absent: bool = False
@@ -135,6 +138,10 @@ def compare(
 
     The head's own never apply, so that no commit can relax its gate.
     """
+    if base.absent and not base.refusal:  # there is no such commit
+        base = replace(base, overlay=head.overlay)
+    if head.refusal and base.overlay != head.overlay:
+        return Comparison([], doubts=[Objection(None, f"{_OTHER_OVERLAY}: {head.refusal}")])
     if head.refusal:
         return Comparison([], [Objection(None, f"nothing could be built: {head.refusal}")])
     thresholds, budgets = thresholds or base.thresholds, budgets or {}
@@ -155,7 +162,10 @@ def compare(
     yardsticks = (base.yardstick, head.yardstick) if base.yardstick and head.yardstick else None
     change_of_yardstick = YardstickChange(*yardsticks or (Yardstick(), Yardstick()), thresholds)
     changes = change_of_yardstick.applied_to(changes)
+    changes = [_unless_overlays_differ(change, base, head) for change in changes]
     changes = sorted(_first_ever(changes) if base.absent else changes, key=_importance)
+    if base.overlay != head.overlay:
+        doubts.append(Objection(None, f"{_OTHER_OVERLAY}; measure both through the same"))
 
     objections: list[Objection] = []
     if not doubts and not any(change.gap for change in changes):
@@ -175,6 +185,15 @@ def _first_ever(changes: list[Change]) -> list[Change]:
         )
         for change in changes
     ]
+
+
+def _unless_overlays_differ(change: Change, base: Side, head: Side) -> Change:
+    """Another overlay has other flags, benchmarks or vectors. No commit answers for those."""
+    before, after = change.base, change.head
+    if (before or base).overlay == (after or head).overlay or not change.is_news:
+        return change
+    kind: Kind = "retooled" if before and after else "unjudged"
+    return Change(change.key, before, after, kind, gap=_OTHER_OVERLAY)
 
 
 def _nothing_passes(changes: list[Change]) -> Iterator[Objection]:

@@ -180,6 +180,13 @@ class Repository:
         )
         return dict(line.split(" ") for line in listing.split("\n") if line)
 
+    def tags(self) -> dict[str, str]:
+        """Return the hash of each tag's commit. A tag of a file or a folder is left out."""
+        names = self.text("for-each-ref", "--format=%(refname:strip=2)", "refs/tags").split("\n")
+        asked = "".join(f"refs/tags/{name}^{{commit}}\n" for name in names).encode()
+        found = self.text("cat-file", "--batch-check=%(objectname)", stdin=asked).split("\n")
+        return {name: sha for name, sha in zip(names, found, strict=True) if sha.isalnum()}
+
     def ancestry(self, tips: Iterable[str], known: Iterable[str] = ()) -> list[CommitInfo]:
         """Return the tips and their ancestors, parents first, except those of known commits."""
         listing = self.text(

@@ -69,7 +69,9 @@ def manifest_folder(tree: Path, given: str | None) -> Path:
         if (tree / folder / MANIFEST_NAME).is_file():
             return tree / folder
     places = " or ".join(str(Path(folder, MANIFEST_NAME)) for folder in folders)
-    raise UserError(f"{_NO_MANIFEST} {places}. `curvebench init` writes one; commit it.")
+    raise UserError(
+        f"{_NO_MANIFEST} {places}. `curvebench init` writes one; commit it, or use an overlay."
+    )
 
 
 def lacks_manifest(refusal: str) -> bool:

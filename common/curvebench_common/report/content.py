@@ -88,7 +88,8 @@ class Report:
         ):
             notes.append(Note("What is merely worse stays within the thresholds and budgets."))
         retooled = [(c.base, c.head) for c in self.listed if c.retooled and c.base and c.head]
-        for old, new in sorted({(base.toolchain, head.toolchain) for base, head in retooled}):
+        tools = {(b.toolchain, h.toolchain) for b, h in retooled if b.overlay == h.overlay}
+        for old, new in sorted(tools):
             remedy = "Figures that moved get no verdict until both sides are measured alike"
             if old == new:
                 notes.append(Note(f"The simulator or the measuring code changed. {remedy}."))

@@ -67,6 +67,7 @@ class Figures(NamedTuple):
     toolchain: str = ""
     measurer: str = ""
     """The fingerprint of the simulator and the measuring code."""
+    overlay: str = ""
     spread: int = 0
     """By how many cycles a board's counts of one image have been seen to differ."""
     entry: int | None = None

@@ -75,6 +75,8 @@ class BuildReport(BaseModel):
     strategy: str
     description: str = ""
     toolchain: str
+    overlay: str = ""
+    """The digest of the overlay that was laid over the commit, if any."""
     expect_timing: Timing
     expect_wiped: list[Wiped] = []
     """Where the manifest demands that the operation leave no secret."""

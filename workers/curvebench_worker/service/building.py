@@ -18,7 +18,8 @@ from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError, lies_in_the_machine
 from curvebench_common.files.locations import cache_folder
 from curvebench_common.git.trees import unpack_tree
-from curvebench_common.manifest import Manifest, Recipe, Selection, load_manifest, manifest_folder
+from curvebench_common.manifest import Manifest, Recipe, Selection, load_manifest
+from curvebench_common.manifest.overlay import overlaid_manifest_folder
 from curvebench_common.manifest.yardstick import yardstick_of
 from curvebench_common.operations import HEADLINES, Operation, priority
 from curvebench_common.wire import (
@@ -60,9 +61,11 @@ class BuildJob:
         cache = cache_folder() / "worker" / hashlib.sha256(order.project.encode()).hexdigest()[:16]
         with _empty_folder(cache) as tree:
             packed = self._client.tree(self._lease)
+            overlay = self._client.overlay(self._lease, order.overlay) if order.overlay else None
             try:
                 unpack_tree(packed, tree)
-                manifest = load_manifest(manifest_folder(tree, order.manifest_folder), tree)
+                folder = overlaid_manifest_folder(tree, order.manifest_folder, overlay)
+                manifest = load_manifest(folder, tree)
                 recipes = chosen_recipes(manifest, order)
             except UserError as error:
                 kind = BenchFault if lies_in_the_machine(error) else CommitRefused
@@ -78,7 +81,13 @@ class BuildJob:
                 self._post_as_they_come(
                     {
                         pool.submit(
-                            self._build, builder, recipe, position, slow[position], thorough
+                            self._build,
+                            builder,
+                            recipe,
+                            order.overlay,
+                            position,
+                            slow[position],
+                            thorough,
                         )
                         for position, recipe in enumerate(recipes)
                         if (recipe.target, recipe.operation, recipe.strategy) not in done
@@ -92,12 +101,14 @@ class BuildJob:
         self,
         builder: Builder,
         recipe: Recipe,
+        overlay: str,
         position: int,
         slow: bool,
         thorough: Mapping[str, Operation] | None,
     ) -> Built:
         """`thorough` has the operations, if their thorough plans are wanted."""
         build = builder.build(recipe)
+        build.report.overlay = overlay
         posted = PostedBuild(report=build.report, position=position, slow=slow)
         if build.image is None:
             return Built(posted.offer(), posted, {})

@@ -7,6 +7,7 @@ import httpx
 from pydantic import BaseModel, TypeAdapter
 
 from curvebench_common.errors import UserError
+from curvebench_common.manifest.overlay import Overlay
 from curvebench_common.wire import (
     LEASE_HEADER,
     TREE_DIGEST_HEADER,
@@ -115,6 +116,17 @@ class ServerClient:
         if file_digest(reply.content) != reply.headers.get(TREE_DIGEST_HEADER):
             raise BenchFault("the commit's files were damaged on their way from the server")
         return reply.content
+
+    def overlay(self, lease: Lease, digest: str) -> Overlay:
+        """A server that has lost it is at fault, and never the commit."""
+        try:
+            packed = self._insist("overlay", lease, method="GET", timeout=600).content
+        except Unacceptable as error:
+            raise BenchFault(str(error)) from error
+        overlay = Overlay.model_validate_json(packed)
+        if file_digest(overlay.packed()) != digest:
+            raise BenchFault("the overlay was damaged on its way from the server")
+        return overlay
 
     def offer_builds(self, lease: Lease, offer: BuildOffer) -> set[str]:
         """Return the keys of those that must be posted whole."""

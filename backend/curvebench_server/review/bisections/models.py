@@ -17,6 +17,8 @@ class Bisection(Base):
     series_id: Mapped[int] = mapped_column(ForeignKey("series.id"))
     metric: Mapped[Metric | None]
     """If none was given, it is chosen once both ends are measured."""
+    overlay: Mapped[str] = mapped_column(default="", server_default="")
+    """Every step is measured through this one, so that no change of overlay looks like a step."""
     started_by: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
     state: Mapped[BisectionState] = mapped_column(default="running", index=True)

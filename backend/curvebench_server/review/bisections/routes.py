@@ -6,13 +6,14 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError
-from curvebench_common.wire import Name
+from curvebench_common.wire import Digest, Name
 from curvebench_server.auth.access import Maintainer
 from curvebench_server.projects.forks import require_cleared
 from curvebench_server.projects.mirrors import fetch_commit, mirror_of
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.projects.overlays import require_overlay
 from curvebench_server.projects.schemas import CommitSummary
-from curvebench_server.results.models import Series
+from curvebench_server.results.models import Build, Entry, Series, of_entries
 from curvebench_server.results.runs import RunState
 from curvebench_server.review.bisections import search
 from curvebench_server.review.bisections.models import Bisection, BisectionState, Candidate, Metric
@@ -27,6 +28,9 @@ class NewBisection(BaseModel, extra="forbid"):
     good: Name = Field(description="A commit before the step.")
     bad: Name = Field(description="A commit after it.")
     metric: Metric | None = Field(None, description="By default, the first of these that differs.")
+    overlay: Digest | None = Field(
+        None, description="By default the one through which `bad` was measured, or the project's."
+    )
 
 
 class ProbeView(BaseModel):
@@ -41,6 +45,7 @@ class BisectionView(BaseModel):
     id: int
     series: int
     metric: Metric | None
+    overlay: str = Field(description="The digest of what is laid over every commit, or empty.")
     state: BisectionState
     message: str
     culprit: CommitSummary | None
@@ -81,6 +86,7 @@ def create_bisection(body: NewBisection, server: ThisServer, caller: Maintainer)
     with server.database.reading() as db:
         series = find_row(db, Series, body.series)
         project = db.get_one(Project, series.project_id)
+    require_overlay(server, body.overlay)
     if series.method == "imported":
         raise UserError("Imported figures can't be measured again. Choose another series.")
     good, bad = (fetch_commit(server, project, ref).commit for ref in (body.good, body.bad))
@@ -91,6 +97,10 @@ def create_bisection(body: NewBisection, server: ThisServer, caller: Maintainer)
     require_cleared(server, project, mirror, path, named=[body.bad])
     with server.database.writing() as db:
         bisection = Bisection(series_id=series.id, metric=body.metric, started_by=caller.name)
+        shown = of_entries(Build.overlay).where(
+            Entry.series_id == series.id, Entry.commit_id == bad.id, Entry.newest
+        )
+        bisection.overlay = body.overlay or db.scalar(shown) or project.overlay
         db.add(bisection)
         db.flush()
         listing = db.execute(select(Commit.sha, Commit.id).filter_by(project_id=project.id))

@@ -63,6 +63,7 @@ def measure(db: Session, bisection: Bisection, position: int) -> None:
         trigger="bisect",
         started_by=bisection.started_by,
         filters=only.model_dump(),
+        given_overlay=bisection.overlay,
         thorough=_needs_thorough_runs(db, bisection),
     )
     if series.method in BOARD_METHODS:
@@ -109,7 +110,8 @@ def _step(db: Session, bisection: Bisection, probes: Sequence[Probe]) -> None:
         return _give_up(
             bisection,
             f"Measured again, the two commits show no step in {bisection.metric or 'any figure'}. "
-            "If the history has one, it came from a toolchain or a simulator, not from a commit.",
+            "If the history has one, it came from an overlay, a toolchain or a simulator, and not "
+            "from a commit.",
         )
     bisection.metric = metric
 

@@ -1,5 +1,7 @@
 """The figures that a check's verdict rests on: its own runs', and what other runs have found."""
 
+from operator import attrgetter
+
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, aliased
 
@@ -26,7 +28,7 @@ def simulated_side(db: Session, check: Check, run: Run | None, board_run: Run | 
     lacking = [
         one for one in (run, board_run) if one and one.state != "finished" and not one.refused
     ]
-    side = side_of(db, run.commit_id, figures, lacking)
+    side = side_of(db, run.commit_id, figures, lacking, run.overlay)
     side.left_out = lambda key: bool(lacking) if _on_a_board(key) else run in lacking
     if run.outdated:
         side.yardstick = None
@@ -57,7 +59,8 @@ def add_thorough_findings(db: Session, check: Check, base: Side, head: Side) -> 
 
 
 def _is_worse(found: Figures, own: Figures | None) -> bool:
-    if own is None or (own.toolchain, own.measurer) != (found.toolchain, found.measurer):
+    tools = attrgetter("toolchain", "measurer", "overlay")
+    if own is None or tools(own) != tools(found):
         return False
     return found_worse(found, own)
 

@@ -12,12 +12,15 @@ from curvebench_common.comparison import Figures, SeriesKey
 from curvebench_common.errors import UserError, lies_in_the_machine
 from curvebench_common.git.repository import GitError
 from curvebench_common.git.trees import unpack_tree
-from curvebench_common.manifest import load_manifest, manifest_folder
+from curvebench_common.manifest import load_manifest
+from curvebench_common.manifest.overlay import overlaid_manifest_folder
 from curvebench_common.manifest.recipes import matches
 from curvebench_common.results.measurements import Budget, Thresholds
+from curvebench_common.results.toolchain import compiler_of
 from curvebench_server.github_api.client import GitHubError
 from curvebench_server.projects.mirrors import stored_tree
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.projects.overlays import stored_overlay
 from curvebench_server.review.comparisons.queries import BySeries
 from curvebench_server.server import Server
 
@@ -34,7 +37,9 @@ class Gate(BaseModel):
         for key, after in head.items():
             before = base.get(key)
             pattern, budget = stated.get(key[:3], ("*", None))
-            holds = any(side and matches(side.toolchain, [pattern]) for side in (before, after))
+            holds = any(
+                side and matches(compiler_of(side.toolchain), [pattern]) for side in (before, after)
+            )
             if before is None or _sizes(before) != _sizes(after):
                 budgets[key] = budget if holds else None
         return budgets
@@ -44,14 +49,16 @@ def _sizes(figures: Figures) -> list[int | None]:
     return [getattr(figures, name) for name in Budget.model_fields]
 
 
-def read_gate(server: Server, project: Project, tip: Commit) -> Gate | None:
+def read_gate(server: Server, project: Project, tip: Commit, overlay: str) -> Gate | None:
     """Return None if it has no sound manifest. This only parses: none of the commit's code runs."""
+    files = stored_overlay(server, overlay) if overlay else None
     try:
         packed = server.artifacts.path(stored_tree(server, project, tip)).read_bytes()
         with TemporaryDirectory() as folder:
             tree = Path(folder).resolve()
             unpack_tree(packed, tree)
-            manifest = load_manifest(manifest_folder(tree, project.manifest_folder), tree)
+            beside = overlaid_manifest_folder(tree, project.manifest_folder, files)
+            manifest = load_manifest(beside, tree)
     except UserError as error:
         if isinstance(error, GitError | GitHubError) or lies_in_the_machine(error):
             raise  # an outage must not lift the gate

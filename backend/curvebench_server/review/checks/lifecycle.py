@@ -27,7 +27,9 @@ UNJUDGED = -1
 """For `Check.awaited`: no count of open runs equals it."""
 
 
-def draft_merge_check(server: Server, project: Project, head: Commit, tip: Commit) -> Check:
+def draft_merge_check(
+    server: Server, project: Project, head: Commit, tip: Commit, overlay: str | None = None
+) -> Check:
     """Judge `head` as a change to the branch at `tip`: against their merge base.
 
     A commit that is on that branch already is judged against its first parent, and one that
@@ -42,7 +44,8 @@ def draft_merge_check(server: Server, project: Project, head: Commit, tip: Commi
         require_cleared(server, project, mirror, [sha])
     with server.database.reading() as db:
         base = db.scalar(select(Commit.id).filter_by(project_id=project.id, sha=sha))
-    gate = None if merged or base == tip.id else read_gate(server, project, tip)
+    overlay = overlay or project.overlay
+    gate = None if merged or base == tip.id else read_gate(server, project, tip, overlay)
     return Check(
         project_id=project.id, head_id=head.id, base_id=base, gate=gate and gate.model_dump()
     )
@@ -154,7 +157,7 @@ def announce(db: Session, check: Check) -> None:
 
 def _shared_run(db: Session, wanted: Run) -> Run:
     """A wider run that is still open would hold the verdict up, so only its jobs are shared."""
-    run = find_shared_run(db, wanted.commit_id, wanted.filters)
+    run = find_shared_run(db, wanted.commit_id, wanted.filters, wanted.given_overlay)
     if run is None or (run.state in OPEN_STATES and run.filters != wanted.filters):
         return start_run(db, wanted)
     if run.state in OPEN_STATES:
@@ -173,6 +176,7 @@ def _new_run(check: Check, side: str, filters: dict[str, Any]) -> Run:
         started_by=check.approved_by or check.started_by,
         priority=Priority.PULL_REQUEST.value,
         filters=filters,
+        given_overlay=check.given_overlay,
         lenient=side == "base" and any(filters.values()),
     )
 

@@ -22,6 +22,8 @@ class Check(Base):
     base_branch: Mapped[str | None]
     pull_request: Mapped[int | None]
     filters: Mapped[dict[str, Any]]
+    given_overlay: Mapped[str | None]
+    """For its runs, in place of the project's."""
     gate: Mapped[dict[str, Any] | None]
     """The `Gate` at the tip of the base branch, where that is not the baseline itself."""
     started_by: Mapped[str]

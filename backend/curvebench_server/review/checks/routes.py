@@ -13,6 +13,7 @@ from curvebench_server.auth.access import Maintainer
 from curvebench_server.projects.lookup import find_project
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.projects.overlays import GivenOverlay, require_overlay
 from curvebench_server.responses import plain_json
 from curvebench_server.review.checks import lifecycle
 from curvebench_server.review.checks.acceptance import accept
@@ -35,6 +36,7 @@ class NewCheck(Filters):
         description="The baseline is the merge base with this branch; by default the main one.",
     )
     base: Name | None = Field(None, description="Instead of `into`: the baseline itself.")
+    overlay: GivenOverlay = None
     boards: bool = Field(False, description="Also on the boards of the selected targets.")
     accept: bool = Field(
         False, description="Accept the changes that it finds, but never a wrong answer."
@@ -77,6 +79,7 @@ def create_check(body: NewCheck, server: ThisServer, caller: Maintainer) -> Chec
     if body.base and body.into:
         raise UserError("Give `base` or `into`, not both.")
     check_targets(body.targets)
+    require_overlay(server, body.overlay)
     with server.database.reading() as db:
         project = find_project(db, body.project)
         on_boards = lifecycle.chosen_boards(db, body.targets) if body.boards else []
@@ -85,7 +88,10 @@ def create_check(body: NewCheck, server: ThisServer, caller: Maintainer) -> Chec
     if body.base:
         check = Check(project_id=project.id, head_id=head.commit.id, base_id=other.commit.id)
     else:
-        check = lifecycle.draft_merge_check(server, project, head.commit, other.commit)
+        check = lifecycle.draft_merge_check(
+            server, project, head.commit, other.commit, body.overlay
+        )
+    check.given_overlay = body.overlay
     check.head_branch, check.base_branch = head.branch, other.branch
     check.filters, check.started_by = body.model_dump(include={*Filters.model_fields}), caller.name
     check.accepting = caller.name if body.accept else None

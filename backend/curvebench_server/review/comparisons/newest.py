@@ -88,10 +88,17 @@ def _side(db: Session, name: str, commit_id: int, figures: BySeries, runs: list[
         if run.simulators or (name == "head" and run.state != "cancelled" and not run.outdated)
         if not (run in finished or run.refused or any(_covers(done, run) for done in finished))
     ]
-    side = side_of(db, commit_id, figures, lacking)
+    side = side_of(db, commit_id, figures, lacking, _shown_overlay(runs))
     if not finished and not lacking:
         side.shortfalls.append(f"the {name} has not been measured")
     return side
+
+
+def _shown_overlay(runs: list[Run]) -> str:
+    """Return that of the run whose entries are the newest. A bisection's has only one series."""
+    measured = [run for run in runs if run.trigger != "import" and run.passed + run.failed]
+    whole = [run for run in measured if run.trigger != "bisect"]
+    return (whole or measured or runs)[-1].overlay if runs else ""
 
 
 def _covers(done: Run, run: Run) -> bool:
@@ -128,7 +135,7 @@ def compare_strategies(
     shared = before.keys() & after.keys()
     gated = compare(Side({k: before[k] for k in shared}), Side({k: after[k] for k in shared}))
     changes = [change._replace(objections=(), gap="") for change in gated.changes]
-    thresholds = side_of(db, base[0], {}).thresholds
+    thresholds = side_of(db, base[0], {}, overlay=_shown_overlay(_runs(db, base[0]))).thresholds
     return StoredComparison(
         Comparison(changes), series, thresholds, len(before.keys() ^ after.keys())
     )

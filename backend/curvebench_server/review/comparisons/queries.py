@@ -31,6 +31,7 @@ def _cells(entry: type[Entry], build: type[Build], result: type[Result]) -> tupl
         _is_partial(result),
         build.toolchain,
         func.coalesce(result.fingerprint, ""),
+        build.overlay,
         build.image_id,
         entry.id,
     )

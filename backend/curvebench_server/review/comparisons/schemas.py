@@ -22,6 +22,7 @@ class ComparedEntry(BaseModel):
     stack_bytes: int | None
     heap_bytes: int | None
     toolchain: str
+    overlay: str
 
 
 class AcceptedChange(BaseModel):
@@ -87,6 +88,7 @@ def _entry_fields(figures: Figures) -> dict[str, object]:
         "stack_bytes": figures.stack_bytes,
         "heap_bytes": figures.heap_bytes,
         "toolchain": figures.toolchain,
+        "overlay": figures.overlay,
     }
 
 

@@ -37,6 +37,7 @@ def _order(db: Session, server: Server, job: Job) -> BuildOrder | MeasureOrder |
         return BuildOrder(
             project=project.name,
             manifest_folder=project.manifest_folder,
+            overlay=run.overlay,
             filters=Filters(**run.filters),
             board_targets=board_targets(run),
             simulators=run.simulators,

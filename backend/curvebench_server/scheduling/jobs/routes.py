@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError
 from curvebench_common.git.repository import GitError
+from curvebench_common.manifest.overlay import Overlay
 from curvebench_common.wire import (
     LEASE_HEADER,
     TREE_DIGEST_HEADER,
@@ -28,7 +29,8 @@ from curvebench_server.auth.access import UploadRoute, Worker
 from curvebench_server.auth.models import Token
 from curvebench_server.github_api.client import GitHubError
 from curvebench_server.projects.mirrors import stored_tree
-from curvebench_server.projects.models import Commit, Project
+from curvebench_server.projects.models import Commit, OverlaidCommit, Project
+from curvebench_server.projects.overlays import stored_overlay
 from curvebench_server.results.runs import Run
 from curvebench_server.scheduling.jobs import admission, builds, leases, measurements
 from curvebench_server.scheduling.jobs.orders import first_lease
@@ -101,6 +103,14 @@ def download_tree(holder: Holder, server: ThisServer) -> FileResponse:
     return FileResponse(server.artifacts.path(tree), headers=headers, media_type="application/gzip")
 
 
+@router.get("/{job_id}/overlay")
+def download_overlay(holder: Holder, server: ThisServer) -> Overlay:
+    """The files to lay over the tree, where the build order names an overlay."""
+    with server.database.reading() as db:
+        digest = holder.run_to_build(db).overlay
+    return stored_overlay(server, digest)
+
+
 @router.post("/{job_id}/offer", max_body_size=MAX_UPLOAD_BYTES)
 def offer_builds(offer: BuildOffer, holder: Holder, server: ThisServer) -> list[str]:
     """Take the builds that are stored already, and return the keys of those to post whole."""
@@ -143,7 +153,10 @@ def _admit(
         run = holder.run_to_build(db)
         run.images = totals.total
         settings = totals.model_dump(mode="json", include={"thresholds", "yardstick"})
-        db.execute(update(Commit).filter_by(id=run.commit_id).values(settings))
+        if run.overlay:
+            db.merge(OverlaidCommit(commit_id=run.commit_id, overlay=run.overlay, **settings))
+        else:
+            db.execute(update(Commit).filter_by(id=run.commit_id).values(settings))
         admission.admit(db, run, offers, stored(db), server.settings)
     if run.pending:
         server.wake_workers()

@@ -1,5 +1,6 @@
 """How a run starts and ends. What changes anything runs inside `Database.writing`."""
 
+from itertools import takewhile
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
@@ -10,6 +11,7 @@ from curvebench_common.errors import UserError, suggestion
 from curvebench_common.manifest.recipes import matches
 from curvebench_common.wire import BUILD_QUEUE
 from curvebench_server.errors import Conflict
+from curvebench_server.projects.models import Commit, Project
 from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.storage.base import now
@@ -44,14 +46,27 @@ def check_runners(run: Run) -> None:
 
 def start_run(db: Session, run: Run) -> Run:
     """Store a new run with its build job. Call `Server.wake_workers` once that is committed."""
+    run.overlay = _overlay_for(db, run.commit_id, run.given_overlay)
     db.add(run)
     db.flush()
     db.add(Job(run_id=run.id, queue=BUILD_QUEUE, priority=run.priority))
     return run
 
 
-def find_shared_run(db: Session, commit_id: int, filters: dict[str, Any]) -> Run | None:
-    """Return a run on the simulators that has, or will have, all that these filters select."""
+def _overlay_for(db: Session, commit_id: int, given: str | None) -> str:
+    if given is not None:
+        return given
+    return db.scalars(select(Project.overlay).join(Commit).where(Commit.id == commit_id)).one()
+
+
+def find_shared_run(
+    db: Session, commit_id: int, filters: dict[str, Any], given_overlay: str | None = None
+) -> Run | None:
+    """Return a run on the simulators that has, or will have, all that these filters select.
+
+    It must be newer than any run through another overlay, whose entries would hide its own.
+    """
+    overlay = _overlay_for(db, commit_id, given_overlay)
     runs = (
         select(Run)
         .filter_by(commit_id=commit_id, thorough=False, simulators=True, outdated=False)
@@ -62,7 +77,8 @@ def find_shared_run(db: Session, commit_id: int, filters: dict[str, Any]) -> Run
     unfiltered_will_do = all(
         TARGETS[n].simulator_method for n in filters["targets"] if n in TARGETS
     )
-    for run in (run for run in db.scalars(runs) if not run.boards):  # those would wait for boards
+    alike = takewhile(lambda run: run.overlay == overlay, db.scalars(runs).all())
+    for run in (run for run in alike if not run.boards):  # those would wait for boards
         if run.filters == filters or (unfiltered_will_do and not any(run.filters.values())):
             return run
     return None
@@ -82,7 +98,15 @@ def retry(db: Session, run: Run, started_by: str) -> Run:
     same = ("project_id", "commit_id", "branch", "trigger", "priority", "filters", "thorough")
     fields = {
         name: getattr(run, name)
-        for name in (*same, "pull_request", "boards", "simulators", "afresh", "lenient")
+        for name in (
+            *same,
+            "pull_request",
+            "boards",
+            "simulators",
+            "afresh",
+            "lenient",
+            "given_overlay",
+        )
     }
     return start_run(db, Run(**fields, started_by=started_by, retry_of=run.id))
 

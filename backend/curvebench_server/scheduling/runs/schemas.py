@@ -4,6 +4,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from curvebench_common.wire import Filters, Name
+from curvebench_server.projects.overlays import GivenOverlay
 from curvebench_server.projects.schemas import CommitSummary
 from curvebench_server.results.runs import RunState, Trigger
 from curvebench_server.scheduling.models import JobState
@@ -17,6 +18,7 @@ class NewRun(Filters):
         None,
         description="A branch, tag, commit or pull request (`#12`). By default, the main branch.",
     )
+    overlay: GivenOverlay = None
     thorough: bool = Field(False, description="After the vectors, run many random inputs.")
     boards: list[Name] = Field(
         [], max_length=100, description="Targets, or patterns, to measure on boards as well."
@@ -46,6 +48,7 @@ class RunView(BaseModel):
     started_by: str
     retry_of: int | None
     filters: Filters
+    overlay: str = Field(description="The digest of what was laid over the commit, or empty.")
     thorough: bool
     boards: list[str]
     simulators: bool
