@@ -1,5 +1,5 @@
 /* The timing model of an ARM1176JZF-S whose every access hits the cache: a scoreboard that says
- * when each instruction can start. docs/simulators.md tells the manual's rules from assumptions.
+ * when each instruction can start. arm11_rules.md tells the manual's rules from assumptions.
  *
  * An instruction nearly always meets the scoreboard as it did the last time. So it remembers what
  * it cost and the scoreboard that it left, and works them out afresh only if something differs. */
