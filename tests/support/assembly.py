@@ -8,12 +8,14 @@ starts a comment and `$` separates instructions.
 import re
 import subprocess
 import tempfile
+from collections import Counter
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.images.elf import read_program
+from curvebench_common.results.instructions import pack_costs, unpack_costs
 from curvebench_worker.runners.interface import Call, Outcome
 from curvebench_worker.sandbox.bubblewrap import Sandbox
 from curvebench_worker.simulators.runner import Simulator
@@ -148,12 +150,24 @@ class Chip:
         outcome = self.call(label, *arguments, profile=True)
         assert isinstance(outcome, Outcome), outcome
         assert sum(frame.self_cycles for frame in outcome.profile) == outcome.cycles
+        self._check_instruction_costs(outcome)
         paths = []
         for frame in outcome.profile:
             above = "" if frame.parent is None else paths[frame.parent] + "/"
             paths.append(above + self.program.function_at(frame.address))
         figures = [(frame.calls, frame.self_cycles) for frame in outcome.profile]
         return dict(zip(paths, figures, strict=True))
+
+    def _check_instruction_costs(self, outcome):
+        """The cycles of each function's instructions must be its own cycles in the call tree."""
+        costs = unpack_costs(pack_costs(outcome.instruction_costs))
+        assert sum(cost.executions for cost in costs.values()) == outcome.instructions
+        by_tree, by_instruction = Counter(), Counter()
+        for frame in outcome.profile:
+            by_tree[self.program.function_at(frame.address)] += frame.self_cycles
+        for address, cost in costs.items():
+            by_instruction[self.program.function_at(address)] += cost.cycles
+        assert by_tree == by_instruction
 
 
 @contextmanager

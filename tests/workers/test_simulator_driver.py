@@ -108,12 +108,15 @@ def test_a_return_past_the_caller(chip):
 
 
 def test_the_profile_is_bounded_and_still_adds_up(chip):
-    assert len(chip.profile("even", 1000)) == 64
-    assert len(chip.profile("level0")) == 4096
+    deep = chip.profile("even", 1000)
+    assert len(deep) == 64
+    assert sum(calls for calls, _ in deep.values()) == 1000 + 999
+    assert 4096 <= len(chip.profile("level0")) < 4096 + len(chip.program.functions)
 
 
 def test_profiling_changes_no_other_figure(chip):
-    assert replace(chip.call("tree", profile=True), profile=()) == chip.call("tree")
+    profiled = chip.call("tree", profile=True)
+    assert replace(profiled, profile=(), instruction_costs=b"") == chip.call("tree")
 
 
 def test_the_cycle_limit_is_exact(chip):

@@ -164,6 +164,8 @@ class Measurement(BaseModel):
     """What the comparison of runs found, where no place accounts for it."""
     vectors: list[VectorResult] = []
     profile: list[ProfileNode] = []
+    instruction_costs: str = ""
+    """Of the same input as the profile. `results.instructions.unpack_costs` reads it."""
 
     @property
     def coverage(self) -> Coverage:

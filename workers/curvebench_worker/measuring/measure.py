@@ -10,6 +10,7 @@ import curvebench_common
 from curvebench_common.images.elf import Program
 from curvebench_common.images.image import Image
 from curvebench_common.images.plan import Case, Plan
+from curvebench_common.results.instructions import pack_costs
 from curvebench_common.results.measurements import (
     Divergence,
     Measurement,
@@ -149,6 +150,7 @@ def _add_figures(result: Measurement, trials: list[Trial], program: Program) -> 
     result.heap_bytes = max(_seen(outcome.heap_bytes for outcome in outcomes), default=None)
     if hazard := next((outcome.hazard for outcome in outcomes if outcome.hazard), None):
         result.detail = f"{_place(hazard.address, program)}, {hazard.cause}"
+    result.instruction_costs = pack_costs(median.instruction_costs)
     result.profile = [
         ProfileNode(
             function=program.function_at(frame.address),

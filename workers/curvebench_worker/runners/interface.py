@@ -75,6 +75,8 @@ class Outcome:
     trace: int | None = None
     """A hash of every instruction address, data address and condition outcome, in order."""
     profile: tuple[Frame, ...] = ()
+    instruction_costs: bytes = b""
+    """With a profile: a `results.instructions.COST_ROW` for each instruction that ran."""
     hazard: Hazard | None = None
 
 

@@ -22,7 +22,7 @@ SOURCES = Path(__file__).resolve().parent
 
 _DRIVER = (
     *("machine.h", "observer.*", "driver.*", "protocol.c", "image.c"),
-    *("profile.c", "difference.c", "interrupts.c"),
+    *("profile*.c", "difference.c", "interrupts.c"),
 )
 _FLAGS = ("-std=gnu11", "-O2", "-flto", "-Wall", "-Wextra")
 _INCLUDE_FOLDERS = (Path("/usr/local/include"), Path("/usr/include"))

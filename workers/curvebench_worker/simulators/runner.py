@@ -14,6 +14,7 @@ from typing import Literal
 from curvebench_common.chips.targets import Target
 from curvebench_common.errors import UserError
 from curvebench_common.images.elf import Program
+from curvebench_common.results.instructions import COST_ROW
 from curvebench_common.results.measurements import Method
 from curvebench_worker.runners.interface import BenchFault, Call, Fault, Frame, Hazard, Outcome
 from curvebench_worker.sandbox.bubblewrap import Limits, Sandbox
@@ -101,11 +102,11 @@ class SimulatorSession:
             Frame(address, None if parent < 0 else parent, calls, self_cycles)
             for address, parent, calls, self_cycles in frames
         )
+        costs = self._read(self._word() * COST_ROW.size)
         address, cause = self._word(), self._text()
         hazard = Hazard(cause, address) if cause else None
-        return Outcome(
-            buffers, returned, cycles, instructions, stack, heap_bytes, trace, profile, hazard
-        )
+        figures = (cycles, instructions, stack, heap_bytes, trace)
+        return Outcome(buffers, returned, *figures, profile, costs, hazard)
 
     def first_difference(self, first: Call, second: Call) -> tuple[_Difference, int] | None:
         self._send(words(_DIFFERENCE) + _call_message(first) + _call_message(second))

@@ -31,7 +31,7 @@ def draft_result(artifacts: Artifacts, posted: PostedResult) -> Result:
     """Store a result's files, which is too slow to do inside a transaction."""
     measured = posted.measurement
     exposure = Exposure.of(measured)
-    apart = {"vectors", "profile", "timing_basis", *Exposure.model_fields}
+    apart = {"vectors", "profile", "instruction_costs", "timing_basis", *Exposure.model_fields}
     return Result(
         **measured.model_dump(exclude=apart),
         **secret_bytes(measured),

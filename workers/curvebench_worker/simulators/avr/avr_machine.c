@@ -25,7 +25,13 @@ static void log_nothing(avr_t *chip, const int level, const char *format, va_lis
     (void)chip, (void)level, (void)format, (void)arguments;
 }
 
+static struct plain_instruction describe(uint32_t address) {
+    struct avr_instruction it = avr_decode(address);
+    return (struct plain_instruction){it.length, it.cycles};
+}
+
 uint8_t *machine_open(void) {
+    observe_blocks(describe);
     avr_global_logger_set(log_nothing);
     avr = avr_make_mcu_by_name(image.chip);
     if (!avr || avr_init(avr))

@@ -27,6 +27,11 @@ void profile_start(void);
 void profile_step(uint32_t address);
 void profile_reply(void);
 
+/* profile_instructions.c */
+void costs_start(void);
+void costs_step(uint32_t address);
+void costs_reply(void);
+
 /* interrupts.c */
 extern struct interruptions {
     uint64_t count, longest_wait; /* the wait is in cycles */

@@ -85,6 +85,12 @@ static inline void observe_straight_line(uint32_t address, unsigned count) {
     observer.instructions += count;
 }
 
+/* Such a machine says once how the profile can tell the instructions of a block apart. */
+struct plain_instruction {
+    unsigned length, cycles;
+};
+void observe_blocks(struct plain_instruction (*describe)(uint32_t address));
+
 /* A data address, in RAM or flash. The first address of a multiple transfer is enough. */
 static inline void observe_address(uint32_t address) {
     if (unlikely(observer.comparing))

@@ -1,7 +1,8 @@
 /* The call tree. Every cycle goes to exactly one node, so the nodes add up to the total.
  *
  * A jump into another function is a tail call, and makes a child as a call does. A function that
- * calls itself stays one node. Beyond the tree's bounds, cycles stay with the caller. */
+ * calls itself stays one node. Once the tree is too large or too deep, a call is counted in the
+ * newest node that its function has elsewhere. So each function's own cycles are always exact. */
 #include "driver.h"
 
 enum { MAX_NODES = 4096, MAX_LEVELS = 64, MAX_ACTIVATIONS = 65536, NONE = -1 };
@@ -16,8 +17,9 @@ struct frame {
 static struct node {
     struct frame frame;
     int first_child, sibling, level;
-} nodes[MAX_NODES];
+} *nodes;
 static int node_count;
+static int *newest_nodes; /* by a function's offset in flash; some are left from earlier calls */
 
 /* Where a call will come back to, and the stack's top once it has. */
 struct way_back {
@@ -36,17 +38,23 @@ static int depth;
 static struct way_back announced;
 static bool call_announced;
 static uint64_t charged_cycles;
+static struct region unchanged; /* where an instruction can't change the tree */
 
 void profile_start(void) {
+    if (!nodes) {
+        nodes = allocate((MAX_NODES + image.function_count) * sizeof *nodes);
+        newest_nodes = allocate((image.flash.size + 1) * sizeof *newest_nodes);
+    }
     node_count = depth = 0;
     call_announced = false;
-    charged_cycles = 0;
+    charged_cycles = unchanged.size = 0;
+    costs_start();
 }
 
 void profile_call(uint32_t return_address, uint32_t top) {
     announced = (struct way_back){return_address, top};
     call_announced = true;
-    observer.quiet.size = 0;
+    unchanged.size = 0;
 }
 
 static void charge_current(void) {
@@ -58,10 +66,13 @@ static int count_call(int parent, uint32_t function) {
     int node = nodes[parent].frame.address == function ? parent : nodes[parent].first_child;
     while (node != NONE && nodes[node].frame.address != function)
         node = nodes[node].sibling;
+    bool in_flash = region_holds(image.flash, function, 1);
+    int *newest = &newest_nodes[in_flash ? function - image.flash.start : image.flash.size];
+    bool full = node_count >= MAX_NODES || nodes[parent].level >= MAX_LEVELS;
+    if (node == NONE && full && *newest < node_count && nodes[*newest].frame.address == function)
+        node = *newest;
     if (node == NONE) {
-        if (node_count == MAX_NODES || nodes[parent].level == MAX_LEVELS)
-            return parent;
-        node = node_count++;
+        node = *newest = node_count++;
         nodes[node] = (struct node){
             {function, parent, 0, 0}, NONE, nodes[parent].first_child, nodes[parent].level + 1};
         nodes[parent].first_child = node;
@@ -71,13 +82,13 @@ static int count_call(int parent, uint32_t function) {
 }
 
 static void enter(uint32_t address, struct way_back back, bool called) {
-    if (depth == MAX_ACTIVATIONS)
-        return;
     const struct activation *current = &activations[depth - 1];
     struct region function = function_at(address);
     bool local_subroutine = function.start == current->function.start && address != function.start;
     charge_current();
     int node = local_subroutine ? current->node : count_call(current->node, function.start);
+    if (depth == MAX_ACTIVATIONS) /* calls that never return, such as `bl` used as a jump */
+        depth--;
     activations[depth++] = (struct activation){function, back, node, called};
 }
 
@@ -137,11 +148,14 @@ static void follow(uint32_t address) {
 /* Nothing changes until the next call or the way out of the function, unless it returns into
  * itself. */
 void profile_step(uint32_t address) {
+    costs_step(address);
+    if (address - unchanged.start < unchanged.size)
+        return;
     follow(address);
     const struct activation *current = &activations[depth - 1];
-    observer.quiet = current->function;
+    unchanged = current->function;
     if (region_holds(current->function, current->back.address, 1))
-        observer.quiet.size = 0;
+        unchanged.size = 0;
 }
 
 void profile_reply(void) {
@@ -151,4 +165,5 @@ void profile_reply(void) {
     reply_word(count);
     for (int node = 0; node < count; node++)
         reply(&nodes[node].frame, sizeof nodes[node].frame);
+    costs_reply();
 }
