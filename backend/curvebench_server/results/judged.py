@@ -37,7 +37,7 @@ JUDGED = len(judged_cells())
 def figures_of(cells: Sequence[Any], *more: Any) -> Figures:
     """Take the values of `judged_cells`, and any of the fields that follow them."""
     budget = cells[JUDGED - 1]
-    fields = (*cells[: JUDGED - 1], budget and Budget(**budget), *more)
+    fields: tuple[Any, ...] = (*cells[: JUDGED - 1], budget and Budget(**budget), *more)
     return Figures(*fields)
 
 

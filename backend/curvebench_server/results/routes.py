@@ -100,7 +100,8 @@ def get_entry(entry_id: EntryId, server: ThisServer) -> EntryDetail:
         divergence = {**divergence, "source_line": line}
     exposure = exposure_of(result.exposure) or Exposure()
     addresses = {
-        *(spot.address for place in exposure.places for spot in (place, *place.callers)),
+        *(place.address for place in exposure.places),
+        *(caller.address for place in exposure.places for caller in place.callers),
         *(declaration.address for declaration in exposure.declarations if declaration.address),
     }
     lines = {address: source_line(elf, address) for address in addresses} if elf else {}

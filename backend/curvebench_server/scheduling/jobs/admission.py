@@ -14,6 +14,7 @@ from curvebench_server.results.models import Entry, Image, Series
 from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.results.store import NewEntry, SeriesName, add_entries
 from curvebench_server.scheduling.boards.history import ImageName, home_boards, trusted_boards
+from curvebench_server.scheduling.boards.waits import start_waits
 from curvebench_server.scheduling.jobs.builds import StoredBuild
 from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.scheduling.runs.lifecycle import board_targets
@@ -75,7 +76,7 @@ def admit(
         waits += board_waits
     _await_jobs(db, run, waits)
     if for_boards:
-        waits.start_waits(db, settings)
+        start_waits(db, settings)
     run.reused += len(reused)
     add_entries(db, run, entries + reused)
 
