@@ -41,6 +41,46 @@ def test_defaults(tmp_path):
     assert recipe.library().sources == ("x448.c",)
 
 
+def test_a_strategy_asks_for_what_it_needs(tmp_path):
+    def targets(choice):
+        manifest = PLAIN.replace('targets = ["stm32f407"]', choice)
+        return [recipe.target for recipe in recipes_of(tmp_path, manifest)]
+
+    assert targets('needs = { features = ["umaal"] }') == [
+        "stm32f407",
+        "stm32f407-168mhz",
+        "arm1176",
+    ]
+    assert targets('needs = { features = ["umaal", "fpu"] }') == ["stm32f407", "stm32f407-168mhz"]
+    assert targets('needs = { features = ["avr"], ram_kib = 4 }') == ["atmega2560", "atmega128"]
+    assert targets('targets = ["atmega*8*"]\nneeds = { flash_kib = 33 }') == ["atmega128"]
+    with pytest.raises(UserError, match=r"unknown feature 'umall'\. Did you mean 'umaal'"):
+        targets('needs = { features = ["umall"] }')
+    with pytest.raises(UserError, match="none of its targets has all of that"):
+        targets('needs = { features = ["avr", "fpu"] }')
+
+
+def test_variables_follow_from_the_operation_and_the_target(tmp_path):
+    manifest = """
+    [variables]
+    "x448*" = { bits = 448 }
+    x25519 = { bits = 255 }
+    [[strategy]]
+    name = "mine"
+    targets = ["stm32f407", "arm1176"]
+    sources = ["x448.c"]
+    defines = ["BITS={bits}", "ON={architecture}"]
+    feature.fpu.defines = ["FPU"]
+    operations = ["x448", "x448.base", "x25519"]
+    """
+    found = {(r.target, r.operation): r.library for r in recipes_of(tmp_path, manifest)}
+    assert found["stm32f407", "x448"]().defines == ("BITS=448", "ON=cortex-m4", "FPU")
+    assert found["arm1176", "x25519"]().defines == ("BITS=255", "ON=arm11")
+    assert found["arm1176", "x448"] is found["arm1176", "x448.base"]
+    with pytest.raises(UserError, match=r"'x\*' gives x448 a second value for 'bits'"):
+        recipes_of(tmp_path, manifest.replace("x25519 =", '"x*" ='))
+
+
 def test_parts_matrix_targets_and_further_files_combine(tmp_path):
     more = """
     [part.base]

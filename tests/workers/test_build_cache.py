@@ -122,3 +122,17 @@ def test_a_file_that_is_saved_during_a_step_is_read_again(tmp_path):
         return steps.run("f.o", "key", compile_while_it_is_saved).path.read_text()
 
     assert [build(), build()] == ["old", "new"]
+
+
+def test_a_generator_reads_other_generated_files_and_follows_their_changes(tmp_path):
+    more = 'generate = { "sum.h" = "sum.py generated:n*.h", "n1.h" = "n.py", "other.h" = "n.py" }'
+    files = {
+        "curvebench.toml": strategy("atmega128", more=more),
+        "f.c": '#include "sum.h"\nconst char table[SIZE] = {1};\nint f(int i) { return table[i]; }\n',
+        "sum.py": 'import sys\nprint("#define SIZE", sum(int(open(p).read()) for p in sys.argv[1:]))',
+    }
+    for number in (10, 30):
+        project = write_files(tmp_path / "project", files | {"n.py": f"print({number})"})
+        manifest = load_manifest(project)
+        builder = Builder(manifest, Sandbox.open(required=True), tmp_path / "cache")
+        assert builder.build(manifest.recipes[0]).report.ram_bytes == number

@@ -42,6 +42,12 @@ class Target:
     simulator_method: Literal["simulated", "modelled"] | None
     """What a simulator's figures are called; None where only a board can measure."""
     runs_on_boards: bool = True
+    extensions: tuple[str, ...] = ()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """What a strategy can ask for: the architecture, and what this chip adds to it."""
+        return (self.architecture, *self.extensions)
 
     @property
     def compilers(self) -> tuple[Compiler, ...]:
@@ -63,6 +69,7 @@ _STM32F407 = Target(
     flash=Region(0x0800_0000, 1024 * KIB),
     ram=Region(0x2000_0000, 112 * KIB),  # SRAM1 alone: the other banks time differently
     simulator_method="modelled",
+    extensions=("umaal", "fpu"),
 )
 
 TARGETS: dict[str, Target] = {
@@ -80,6 +87,7 @@ TARGETS: dict[str, Target] = {
             flash=Region(0x4000, 48 * KIB),
             ram=Region(0x1100, 10 * KIB),
             simulator_method="simulated",
+            extensions=("mpy16",),
         ),
         _STM32F407,
         replace(
@@ -99,6 +107,7 @@ TARGETS: dict[str, Target] = {
             ram=Region(0x0020_0000, 256 * KIB),
             simulator_method="modelled",
             runs_on_boards=False,
+            extensions=("umaal",),
         ),
     )
 }

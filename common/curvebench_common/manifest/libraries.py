@@ -77,7 +77,12 @@ def _tables(
         for pattern, keys in part.target.items()
         if matches(target, [substitute(pattern, variables)])
     ]
-    for where, table in [(place, part), *specific]:
+    general = [
+        (f"{place}, feature '{feature}'", keys)
+        for feature, keys in part.feature.items()
+        if feature in TARGETS[target].features
+    ]
+    for where, table in [(place, part), *general, *specific]:
         for name in (substitute(name, variables) for name in table.use):
             if name not in parts:
                 raise UserError(f"{where}, 'use': no part is '{name}'. {suggestion(name, parts)}")

@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -14,8 +14,9 @@ from curvebench_common.errors import UserError, suggestion
 from curvebench_common.files.text_file import read_text
 from curvebench_common.manifest.libraries import Parts, Variables, gather_library, substitute
 from curvebench_common.manifest.paths import ProjectPaths
-from curvebench_common.manifest.recipes import Manifest, Recipe, matches
+from curvebench_common.manifest.recipes import Library, Manifest, Recipe, matches
 from curvebench_common.manifest.schema import ManifestFile, Part, Strategy, parse_file
+from curvebench_common.manifest.targeting import check_conditions, targets_of
 from curvebench_common.operations import (
     Operation,
     UserInput,
@@ -48,10 +49,11 @@ def load_manifest(folder: Path, root: Path | None = None) -> Manifest:
     parts = _parts(files)
     operations = _own_operations(files, paths)
     recipes: _Recipes = {}
+    variables_of = cache(partial(_operation_variables, files))
     for name, file in files.items():
         for strategy in file.strategy:
             place = f"{name}: strategy '{strategy.name}'"
-            for recipe in _expand(strategy, place, parts, paths):
+            for recipe in _expand(strategy, place, parts, paths, variables_of):
                 if recipe.operation not in operations:
                     operations[recipe.operation] = _built_in(recipe.operation, place, operations)
                 _add(recipes, recipe, place)
@@ -130,22 +132,9 @@ def _parts(files: _Files) -> Parts:
             place = f"{name}: part '{part_name}'"
             if part_name in parts:
                 raise UserError(f"{place} repeats {parts[part_name][0]}. Rename one.")
-            _check_target_tables(part, place)
+            check_conditions(part, place)
             parts[part_name] = (place, part)
     return parts
-
-
-def _check_target_tables(part: Part, place: str) -> None:
-    for pattern in part.target:
-        if "{" not in pattern:
-            _targets(pattern, f"{place}, 'target'")
-
-
-def _targets(pattern: str, place: str) -> list[str]:
-    found = [name for name in TARGETS if matches(name, [pattern])]
-    if not found:
-        raise UserError(f"{place}: unknown target '{pattern}'. {suggestion(pattern, TARGETS)}")
-    return found
 
 
 def _own_operations(files: _Files, paths: ProjectPaths) -> dict[str, Operation]:
@@ -185,8 +174,27 @@ def _built_in(name: str, place: str, known: dict[str, Operation]) -> Operation:
     return operation
 
 
-def _expand(strategy: Strategy, place: str, parts: Parts, paths: ProjectPaths) -> Iterator[Recipe]:
-    _check_target_tables(strategy, place)
+def _operation_variables(files: _Files, operation: str) -> Variables:
+    found: dict[str, str] = {}
+    for name, file in files.items():
+        for pattern, values in file.variables.items():
+            for key, value in values.items() if matches(operation, [pattern]) else ():
+                if found.setdefault(key, str(value)) != str(value):
+                    raise UserError(
+                        f"{name}: 'variables', '{pattern}' gives {operation} a second value for "
+                        f"'{key}'. Narrow one pattern."
+                    )
+    return found
+
+
+def _expand(
+    strategy: Strategy,
+    place: str,
+    parts: Parts,
+    paths: ProjectPaths,
+    variables_of: Callable[[str], Variables],
+) -> Iterator[Recipe]:
+    check_conditions(strategy, place)
     for variables in _combinations(strategy, place):
         fill = partial(substitute, variables=variables)
         if isinstance(strategy.operations, list):
@@ -198,11 +206,16 @@ def _expand(strategy: Strategy, place: str, parts: Parts, paths: ProjectPaths) -
             raise UserError(
                 f"{place}, 'setup': '{name}' is not in 'operations'. {suggestion(name, symbols)}"
             )
-        targets = [_targets(fill(pattern), f"{place}, 'targets'") for pattern in strategy.targets]
-        for target in dict.fromkeys(itertools.chain(*targets)):
-            gather = partial(gather_library, strategy, place, target, variables, parts, paths)
-            library = cache(gather)
+        for target in targets_of(strategy, variables, place):
+            libraries: dict[frozenset[tuple[str, str]], Callable[[], Library]] = {}
             for operation, symbol in symbols.items():
+                own = {
+                    "architecture": TARGETS[target].architecture,
+                    **variables_of(operation),
+                    **variables,
+                }
+                gather = partial(gather_library, strategy, place, target, own, parts, paths)
+                library = libraries.setdefault(frozenset(own.items()), cache(gather))
                 yield Recipe(
                     target=target,
                     operation=operation,

@@ -11,6 +11,8 @@ from curvebench_common.operations import Operation, priority
 from curvebench_common.results.measurements import Budget, Thresholds, Timing
 from curvebench_common.results.toolchain import compiler_of
 
+_GENERATED = "generated:"
+
 
 @dataclass(frozen=True)
 class Generated:
@@ -19,6 +21,19 @@ class Generated:
     name: str
     script: str
     arguments: tuple[str, ...]
+
+    @property
+    def reads_generated(self) -> bool:
+        return any(argument.startswith(_GENERATED) for argument in self.arguments)
+
+    def arguments_among(self, others: Sequence[Path]) -> list[str]:
+        """An argument such as `generated:*.S` stands for the other generated files that match."""
+        arguments = []
+        for argument in self.arguments:
+            pattern = argument.removeprefix(_GENERATED)
+            found = [str(path) for path in others if fnmatchcase(path.name, pattern)]
+            arguments += found if argument.startswith(_GENERATED) else [argument]
+        return arguments
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from curvebench_common.errors import UserError, suggestion
@@ -56,17 +56,30 @@ class BuildKeys(_Table):
 
 class Part(BuildKeys):
     target: dict[Text, BuildKeys] = {}
+    feature: dict[Name, BuildKeys] = {}
+
+
+class Needs(_Table):
+    features: list[Name] = []
+    flash_kib: Count = 0
+    ram_kib: Count = 0
 
 
 class Strategy(Part):
     name: Name
     description: Text | Literal[""] = ""
     targets: Annotated[Texts, Field(min_length=1)]
+    needs: Needs = Needs()
     operations: Annotated[dict[Name, Text] | list[Name], Field(min_length=1)]
     setup: dict[Name, Text] = {}
     matrix: dict[Name, Annotated[list[Value | dict[Name, Value]], Field(min_length=1)]] = {}
     expect_timing: Literal["constant", "constant-cycles", "leaks", "public"] = "constant-cycles"
     max_cycles: Annotated[Count, Field(ge=1)] = DEFAULT_MAX_CYCLES
+
+    @model_validator(mode="before")
+    @classmethod
+    def _needs_alone_choose_among_all_targets(cls, data: Any) -> Any:
+        return {"targets": ["*"]} | data if "needs" in _keys(data) else data
 
 
 class Input(_Table):
@@ -99,6 +112,7 @@ class ManifestFile(_Table):
     manifests: Texts = []
     strategy: list[Strategy] = []
     part: dict[Name, Part] = {}
+    variables: dict[Name, dict[Name, Value]] = {}
     operation: list[OwnOperation] = []
     budget: list[BudgetEntry] = []
     thresholds: Thresholds | None = None
@@ -107,6 +121,8 @@ class ManifestFile(_Table):
 _EXAMPLES = {
     "name": 'name = "mine"',
     "targets": 'targets = ["stm32f407"]',
+    "needs": 'needs = { features = ["umaal"], ram_kib = 8 }',
+    "features": 'features = ["umaal", "fpu"]',
     "operations": 'operations = { x448 = "my_x448" }',
     "setup": 'setup = { x448 = "my_setup" }',
     "compiler": 'compiler = "clang"',

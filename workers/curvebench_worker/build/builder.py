@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,7 +13,14 @@ from curvebench_common.errors import UserError, lies_in_the_machine
 from curvebench_common.images.buffers import lay_out
 from curvebench_common.images.elf import Program
 from curvebench_common.images.image import Image
-from curvebench_common.manifest import Library, Manifest, Recipe, Selection, load_manifest
+from curvebench_common.manifest import (
+    Generated,
+    Library,
+    Manifest,
+    Recipe,
+    Selection,
+    load_manifest,
+)
 from curvebench_common.results.measurements import BuildReport
 from curvebench_common.results.toolchain import PREBUILT
 from curvebench_worker.build.diagnostics import overflow
@@ -164,7 +172,7 @@ class Builder:
     def _compile_library(self, target: Target, library: Library) -> list[Unit]:
         toolchain = self._toolchain(target, library.compiler)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            generated = [made.path for made in pool.map(self._tools.generate, library.generated)]
+            generated = self._generate(library.generated, pool)
             headers = [path for path in generated if path.suffix == ".h"]
             folders = [*library.include, *(path.parent for path in headers), _SHARED_HARNESS]
             preprocessor = [f"-D{define}" for define in library.defines]
@@ -183,6 +191,13 @@ class Builder:
             flags = DEFAULT_CFLAGS if path.suffix == ".c" else ()
             units.append(self._unit(toolchain, str(path), flags, [], []))
         return units
+
+    def _generate(self, files: Sequence[Generated], pool: ThreadPoolExecutor) -> list[Path]:
+        """Those that read other generated files come last, and don't see one another."""
+        first = [file for file in files if not file.reads_generated]
+        made = dict(zip(first, pool.map(self._tools.generate, first), strict=True))
+        others = [product.path for product in made.values()]
+        return [(made.get(file) or self._tools.generate(file, others)).path for file in files]
 
     def _unit(
         self,

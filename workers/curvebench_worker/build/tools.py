@@ -50,14 +50,19 @@ class Tools:
         self.steps = steps
         self._known_as = cache(self._classify)
 
-    def generate(self, file: Generated) -> Product:
+    def generate(self, file: Generated, others: Sequence[Path] = ()) -> Product:
+        """`others` are the generated files that its arguments may ask for."""
+        arguments = file.arguments_among(others)
+        inputs = [path for path in others if str(path) in arguments]
+
         def make() -> Made:
             origin = f"LD_ORIGIN_PATH={_PYTHON.parent}"  # what the loader would ask /proc
             python = ["env", "PYTHONHASHSEED=0", origin, str(_PYTHON), "-SBP", "-Xutf8"]
             done = self._run(
                 f"generating {file.name}",
-                [*python, _GENERATOR_HOST, self.manifest.root, file.script, *file.arguments],
-                [_GENERATOR_HOST, *installation_of(_PYTHON)],
+                [*python, _GENERATOR_HOST, self.manifest.root, file.script, *arguments],
+                [_GENERATOR_HOST, *installation_of(_PYTHON), *(path.parent for path in inputs)],
+                inputs,
             )
             pieces = done.stderr.split(b"\0")
             log = self._log(b"".join(pieces[::2]))
@@ -68,7 +73,7 @@ class Tools:
             inside = [path for path in sorted(read - {"*"}) if not Path(path).is_absolute()]
             return Made(done.stdout, log, inside, repeatable="*" not in read)
 
-        return self.steps.run(file.name, (file, sys.version_info[:2]), make)
+        return self.steps.run(file.name, (file, sys.version_info[:2], *inputs), make)
 
     def compile(
         self,
