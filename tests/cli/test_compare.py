@@ -73,3 +73,15 @@ def test_a_changed_yardstick_fails_until_it_is_accepted(repository):
     saved_again = "\r\n".join(["Our vectors", rows[0], *reversed(rows[1:])]).replace(",", ";")
     head = repository.commit_aside("main", {"xor2.csv": saved_again})
     assert compare_here("main", head, Selection()).summary == "Pass: 1 unchanged"
+
+
+def test_commits_without_a_manifest_are_compared_through_an_overlay(repository, tmp_path):
+    overlay = tmp_path / "overlay"
+    overlay.mkdir()
+    for name in ("curvebench.toml", "xor2.csv"):
+        (repository.folder / name).rename(overlay / name)
+    base, head = repository.commit(), repository.commit(SLOWER)
+    done = curvebench("compare", base, head, "--overlay", overlay, cwd=repository.folder)
+    assert done.returncode == 1 and done.stdout.startswith("Fail: 1 benchmark fails (1 worse)")
+    assert base[:12] in done.stdout and head[:12] in done.stdout
+    assert repository.git("status", "--porcelain") == ""

@@ -15,14 +15,14 @@ from tests.support.projects import measure_project, strategy, write_files
 PRODUCT = """
 #include <stdint.h>
 #include <string.h>
-unsigned times(unsigned a, unsigned b);
+unsigned product_of(unsigned a, unsigned b);
 void f(uint8_t *out, const uint8_t *a, const uint8_t *b) {
-    const uint16_t product = times(*a, *b);
+    const uint16_t product = product_of(*a, *b);
     memcpy(out, &product, 2);
 }
 """
-TIMES = "unsigned times(unsigned a, unsigned b) { return a * b; }\n"
-BY_FLOATS = "unsigned times(unsigned a, unsigned b) { return (float)a * (float)b; }\n"
+TIMES = "unsigned product_of(unsigned a, unsigned b) { return a * b; }\n"
+BY_FLOATS = "unsigned product_of(unsigned a, unsigned b) { return (float)a * (float)b; }\n"
 SOURCES = ("f.c", "times.c")
 
 
@@ -55,7 +55,7 @@ def test_clang_optimises_at_link_time_and_its_errors_are_the_codes(tmp_path):
     lto, broken = measure_project(tmp_path / "project", files).values()
     assert lto.result.status == "pass"
     assert [symbol.name for symbol in lto.build.symbols] == ["f"]
-    assert broken.build.failure == "build-error" and "`times'" in broken.build.detail
+    assert broken.build.failure == "build-error" and "`product_of'" in broken.build.detail
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_every_float_abi_links_with_its_own_libraries(tmp_path):
     manifest = strategy("stm32f407", name="{cc} {abi}", sources=SOURCES, more=more)
     files = {"curvebench.toml": manifest, "f.c": PRODUCT, "times.c": BY_FLOATS}
     for name, entry in measure_project(tmp_path / "project", files).items():
-        assert entry.result.status == "pass"
+        assert entry.result.status == "pass", entry.result.detail
         in_software = any("mul" in symbol.name for symbol in entry.build.symbols)
         assert in_software == name.endswith("soft")
 
@@ -96,7 +96,7 @@ def test_prebuilt_objects_and_archives_are_sources(tmp_path, target):
     for entry in measure_project(project, {"curvebench.toml": manifest, "f.c": PRODUCT}).values():
         assert (entry.result.status, entry.build.ram_bytes) == ("pass", 0)
         assert entry.build.toolchain.endswith(", prebuilt objects")
-        assert "times" in [symbol.name for symbol in entry.build.symbols]
+        assert "product_of" in [symbol.name for symbol in entry.build.symbols]
 
     compiled(project, target, "times.o", TIMES.replace("*", "+"))
     assert measure_project(project)["times.o"].result.status == "wrong"

@@ -82,8 +82,12 @@ class Toolchain:
                 if self.gnu
                 else [*DEFAULT_CFLAGS, "-gdwarf-4", *cflags]
             )
-        driver = self.base
-        return [str(driver.compiler), *driver.machine_flags, *own, *self.link_flags, *flags]
+        options = [*self.base.machine_flags, *own, *self.link_flags, *flags]
+        # Given two values for one of these, GCC would link its default, ARM-mode libraries.
+        for prefix in _FLOAT_FLAGS:
+            for overridden in [flag for flag in options if flag.startswith(prefix)][:-1]:
+                options.remove(overridden)
+        return [str(self.base.compiler), *options]
 
     def _plugin_flags(self, cflags: tuple[str, ...]) -> list[str]:
         """These are the options that clang gives the plugin when it drives the link itself."""
