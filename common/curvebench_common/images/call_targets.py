@@ -4,11 +4,11 @@ import struct
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-ARM, AVR, MSP430 = 40, 83, 105
-"""The machine numbers of ELF."""
+ARM, AVR, MSP430 = "EM_ARM", "EM_AVR", "EM_MSP430"
+"""As pyelftools names them."""
 
 
-def call_targets(machine: int, address: int, code: bytes) -> set[int]:
+def call_targets(machine: str, address: int, code: bytes) -> set[int]:
     """Try every halfword, so data may add a stray address. Indirect calls aren't seen."""
     halfwords = struct.unpack_from(f"<{len(code) // 2}H", code)
     return {
@@ -41,7 +41,7 @@ def _msp430(_at: int, first: int, second: int) -> Iterator[int]:
         yield second
 
 
-_DECODERS: dict[int, Callable[[int, int, int], Iterator[int]]] = {
+_DECODERS: dict[str, Callable[[int, int, int], Iterator[int]]] = {
     ARM: _arm,
     AVR: _avr,
     MSP430: _msp430,

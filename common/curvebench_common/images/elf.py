@@ -1,23 +1,25 @@
 """Reads a linked image. The harness has sections of its own; all others are the measured code's."""
 
 import hashlib
-import struct
+import io
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+
+from elftools.common.exceptions import ELFError
+from elftools.construct import ConstructError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 from curvebench_common.images.call_targets import ARM, AVR, call_targets
 
-# A run reads hundreds of images, and pyelftools would take most of its time for that.
+MAX_SECTIONS = 1_000
+MAX_SYMBOLS = 50_000
+
 _MAGIC = b"\x7fELF\x01\x01"  # 32 bits, little-endian
-_FILE_HEADER = struct.Struct("<18xH8xII8xH2xHH")
-_SEGMENT_HEADER = struct.Struct("<II4xII12x")
-_SECTION_HEADER = struct.Struct("<7I4xI4x")
-_SYMBOL = struct.Struct("<IIIBxH")
-_LOAD, _SYMTAB, _NOBITS = 1, 2, 8
-_WRITE, _ALLOC, _EXECUTE = 1, 2, 4
-_NOTYPE, _OBJECT, _FUNCTION = 0, 1, 2
+_DAMAGE = (ELFError, ConstructError, AssertionError, AttributeError, LookupError, RecursionError)
+"""What pyelftools raises for a file that contradicts itself."""
 _ENTRY_ALIASES = ("cb_operation", "cb_setup")
 _MARKS = ("cb_harness_start", "cb_harness_vectors_start", "cb_harness_ram_start")
 _TOOLS_LABELS = ("$", ".", "cb_near_flash_end")  # the assembler's and the linker script's
@@ -104,59 +106,45 @@ class Program:
         return f"{address:#x}"
 
 
-class _SectionHeader(NamedTuple):
-    name: int
-    kind: int
-    flags: int
-    address: int
-    offset: int
-    size: int
-    link: int
-    alignment: int
-
-
 def read_program(elf: bytes) -> Program:
     """Raise ValueError if the file is not a 32-bit ELF file with symbols."""
     if not elf.startswith(_MAGIC):
         raise ValueError("the image is not a 32-bit little-endian ELF file")
     try:
-        return _read_program(elf)
-    except (IndexError, struct.error) as error:
+        return _read_program(elf, ELFFile(io.BytesIO(elf)))
+    except _DAMAGE as error:
         raise ValueError(f"the image's ELF file is damaged: {error}") from error
 
 
-def _read_program(elf: bytes) -> Program:
-    machine, segments_at, sections_at, segment_count, section_count, names_index = (
-        _FILE_HEADER.unpack_from(elf)
-    )
-    headers = [
-        _SectionHeader(*fields)
-        for fields in _table(elf, _SECTION_HEADER, sections_at, section_count)
-    ]
-    sections = {
-        index: Section(
-            name=_string(elf, headers[names_index], header.name),
-            address=header.address,
-            size=header.size,
-            in_flash=header.kind != _NOBITS,
-            writable=bool(header.flags & _WRITE),
-            executable=bool(header.flags & _EXECUTE),
-            alignment=header.alignment,
-        )
-        for index, header in enumerate(headers)
-        if header.flags & _ALLOC
-    }
+def _read_program(elf: bytes, file: ELFFile) -> Program:
+    """Contents are sliced from the file, where pyelftools would inflate or pad them to any size."""
+    if max(file.num_sections(), file.num_segments()) > MAX_SECTIONS:
+        raise ValueError(f"the image has more than the limit of {MAX_SECTIONS:,} sections")
+    headers, machine = list(file.iter_sections()), file["e_machine"]
+    sections, code = {}, []
+    for index, header in enumerate(headers):
+        flags, offset = header["sh_flags"], header["sh_offset"]
+        if flags & SH_FLAGS.SHF_ALLOC:
+            sections[index] = section = Section(
+                name=header.name,
+                address=header["sh_addr"],
+                size=header["sh_size"],
+                in_flash=header["sh_type"] != "SHT_NOBITS",
+                writable=bool(flags & SH_FLAGS.SHF_WRITE),
+                executable=bool(flags & SH_FLAGS.SHF_EXECINSTR),
+                alignment=header["sh_addralign"],
+            )
+            if section.executable:
+                code.append((section.address, elf[offset : offset + section.size]))
     segments = tuple(
-        (address, elf[offset : offset + size])
-        for kind, offset, address, size in _table(elf, _SEGMENT_HEADER, segments_at, segment_count)
-        if kind == _LOAD and size
+        (each["p_paddr"], elf[each["p_offset"] : each["p_offset"] + each["p_filesz"]])
+        for each in file.iter_segments("PT_LOAD")
+        if each["p_filesz"]
     )
-    addresses, symbols, labels = _read_symbols(elf, headers, sections, has_thumb_bit=machine == ARM)
-    code = [
-        (header.address, elf[header.offset : header.offset + header.size])
-        for index, header in enumerate(headers)
-        if index in sections and header.flags & _EXECUTE
-    ]
+    table = next((header for header in headers if header["sh_type"] == "SHT_SYMTAB"), None)
+    if not isinstance(table, SymbolTableSection):
+        raise ValueError("the image has no symbols; remove -s from ldflags")
+    addresses, symbols, labels = _read_symbols(table, sections, has_thumb_bit=machine == ARM)
     symbols += _named_by_labels(labels, symbols, machine, code)
     return Program(
         elf,
@@ -169,39 +157,29 @@ def _read_program(elf: bytes) -> Program:
     )
 
 
-def _table(elf: bytes, row: struct.Struct, offset: int, count: int) -> list[tuple[int, ...]]:
-    return [row.unpack_from(elf, offset + index * row.size) for index in range(count)]
-
-
-def _string(elf: bytes, table: _SectionHeader, offset: int) -> str:
-    start = table.offset + offset
-    return elf[start : elf.index(0, start)].decode(errors="replace")
-
-
 def _read_symbols(
-    elf: bytes, headers: list[_SectionHeader], sections: dict[int, Section], has_thumb_bit: bool
+    table: SymbolTableSection, sections: dict[int, Section], has_thumb_bit: bool
 ) -> tuple[dict[str, int], list[Symbol], list[Symbol]]:
     """Return the global addresses, the functions and data, and the local labels without a type."""
-    table = next((header for header in headers if header.kind == _SYMTAB), None)
-    if table is None:
-        raise ValueError("the image has no symbols; remove -s from ldflags")
+    if table.num_symbols() > MAX_SYMBOLS:
+        raise ValueError(f"the image has more than the limit of {MAX_SYMBOLS:,} symbols")
     addresses: dict[str, int] = {}
     candidates, labels = [], []
-    rows = _table(elf, _SYMBOL, table.offset, table.size // _SYMBOL.size)
-    for offset, address, size, info, index in rows:
-        kind, is_global = info & 15, info >> 4 != 0
+    for entry in table.iter_symbols():
+        name, index = entry.name, entry["st_shndx"]
+        address, size = entry["st_value"], entry["st_size"]
+        kind, is_global = entry["st_info"]["type"], entry["st_info"]["bind"] != "STB_LOCAL"
         # Hand-written assembly often leaves its functions without a type.
-        if not index or kind not in (_NOTYPE, _OBJECT, _FUNCTION):
+        if index == "SHN_UNDEF" or kind not in ("STT_NOTYPE", "STT_OBJECT", "STT_FUNC"):
             continue
-        name = _string(elf, headers[table.link], offset)
-        if has_thumb_bit and (kind == _FUNCTION or name in _ENTRY_ALIASES):
+        if has_thumb_bit and (kind == "STT_FUNC" or name in _ENTRY_ALIASES):
             address &= ~1
         if is_global:
             addresses[name] = address
         section = sections.get(index)
         if section and 0 <= address - section.address < section.size and name not in _MARKS:
             symbol = Symbol(name, address, size, section)
-            if kind == _NOTYPE and not is_global:
+            if kind == "STT_NOTYPE" and not is_global:
                 labels.append(symbol)
             else:
                 rank = (name in _ENTRY_ALIASES, size == 0, name.startswith("_"), name)
@@ -213,7 +191,7 @@ def _read_symbols(
 
 
 def _named_by_labels(
-    labels: list[Symbol], symbols: list[Symbol], machine: int, code: list[tuple[int, bytes]]
+    labels: list[Symbol], symbols: list[Symbol], machine: str, code: list[tuple[int, bytes]]
 ) -> list[Symbol]:
     """Return the labels that begin data or a subroutine which no symbol covers."""
     free = {}

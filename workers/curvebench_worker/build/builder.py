@@ -11,7 +11,6 @@ from pathlib import Path
 from curvebench_common.chips.targets import TARGETS, Compiler, Target
 from curvebench_common.errors import UserError, lies_in_the_machine
 from curvebench_common.images.buffers import lay_out
-from curvebench_common.images.elf import Program
 from curvebench_common.images.image import Image
 from curvebench_common.manifest import (
     Generated,
@@ -24,8 +23,8 @@ from curvebench_common.manifest import (
 from curvebench_common.results.measurements import BuildReport
 from curvebench_common.results.toolchain import PREBUILT
 from curvebench_worker.build.diagnostics import overflow
+from curvebench_worker.build.inspection import inspect
 from curvebench_worker.build.prebuilt import prebuilt_product
-from curvebench_worker.build.sizes import check_layout, symbol_sizes
 from curvebench_worker.build.steps import Product, StepError, Steps
 from curvebench_worker.build.toolchains import (
     DEFAULT_CFLAGS,
@@ -107,9 +106,7 @@ class Builder:
         report.budget = recipe.budget_with(toolchain.name)
         try:
             image, report.log = self._link(recipe, target, toolchain)
-            _check_entry(image.program, recipe.symbol, target)
-            check_layout(image.program, target, lay_out(image.plan).size)
-            report.symbols = symbol_sizes(image.program, target)
+            report.symbols = inspect(image, recipe.symbol, self._cache_folder / "inspections")
         except StepError as error:
             too_big = overflow(error.log)
             tools = (target, library.compiler, optimises_at_link(library.cflags))
@@ -257,18 +254,6 @@ def _sources_in(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.[cS]"))
 
 
-def _check_entry(program: Program, symbol: str, target: Target) -> None:
-    """Refuse what would otherwise run on into the harness, and be blamed for what happens there."""
-    entry = program.addresses.get("cb_operation")
-    if not any(each.address == entry and not each.section.is_harness for each in program.symbols):
-        raise UserError(
-            f"{symbol} is in no section that is loaded; give its section flags, "
-            'as in .section NAME, "ax"'
-        )
-    if program.starts_in_thumb and target.architecture == "arm11":
-        raise UserError(f"{symbol} is Thumb code, which is not modelled; use -marm or .arm")
-
-
 def _plainly(detail: str, recipe: Recipe) -> str:
     missing = re.search(r"undefined symbol `(\w+)' referenced in|symbol not found: (\w+)", detail)
     if missing and (symbol := missing[1] or missing[2]) in (recipe.symbol, recipe.setup):
@@ -280,7 +265,7 @@ def _plainly(detail: str, recipe: Recipe) -> str:
         )
     if "VFP register arguments" in detail:
         return (
-            "a prebuilt object has another float ABI than the rest; for one that was built with "
-            'the soft-float ABI, add cflags = ["-mfloat-abi=soft"]'
+            "the objects differ in their float ABI; to build and link all of them for the "
+            'soft-float ABI, add cflags = ["-mfloat-abi=soft"]'
         )
     return detail
