@@ -33,7 +33,7 @@ def test_the_size_limit_is_exact(tmp_path):
     [
         (b"PK\x03\x04sheet", "workbook"),
         (b"\x7fELF\x01\x01\x01\x00more bytes", "not text"),
-        (b"\xff\xfea", "not text"),
+        (b"\xff\xfec\0u\0t", "not text"),
     ],
 )
 def test_binary_files_are_refused(tmp_path, data, message):

@@ -1,8 +1,12 @@
 """Plain-text tables that are never cut to the terminal's width, and never read text as markup."""
 
+import io
+import sys
 from collections.abc import Collection, Sequence
 
-from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 Cell = object
 
@@ -11,20 +15,17 @@ def format_table(
     header: Sequence[str], rows: Sequence[Sequence[Cell]], right: Collection[str] = ()
 ) -> str:
     """Columns that hold an integer are set flush right, as are those named in `right`."""
-    numeric = [
-        name in right or any(isinstance(row[i], int) for row in rows)
-        for i, name in enumerate(header)
-    ]
-    lines = [list(header), *([_text(cell) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    table = []
-    for line in lines:
-        cells = []
-        for text, width, flush_right in zip(line, widths, numeric, strict=True):
-            padding = " " * (width - cell_len(text))
-            cells.append(padding + text if flush_right else text + padding)
-        table.append("  ".join(cells).rstrip())
-    return "\n".join(table)
+    table = Table(box=None, show_header=False, pad_edge=False)
+    columns = []
+    for place, name in enumerate(header):
+        cells = [row[place] for row in rows]
+        numeric = name in right or any(isinstance(cell, int) for cell in cells)
+        table.add_column(justify="right" if numeric else "left", no_wrap=True)
+        columns.append(Text("\n".join(map(_text, (name, *cells)))))
+    table.add_row(*columns)  # as one tall row, which rich lays out three times as fast as many
+    console = Console(file=io.StringIO(), width=sys.maxsize, color_system=None)
+    lines = console.render_lines(table, pad=False)
+    return "\n".join("".join(piece.text for piece in line).rstrip() for line in lines)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
@@ -39,4 +40,6 @@ def printable(text: str) -> str:
 def _text(cell: Cell) -> str:
     if cell is None:
         return "-"
-    return f"{cell:,}" if isinstance(cell, int) else printable(str(cell))
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return printable(str(cell).replace("\n", " ").replace("\t", " "))

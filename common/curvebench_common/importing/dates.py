@@ -28,30 +28,31 @@ class Dates:
 
     def read(self, cell: str) -> datetime:
         """Raises ValueError with cause and remedy."""
-        text = _YEAR_LAST.sub(self._year_first, visible(cell).removeprefix("=").strip("\"'"), 1)
+        text = visible(cell).removeprefix("=").strip("\"'")
+        day_first = self._has_day_first(text)
         try:
-            time = _parse(text)
+            time = _parse(text, day_first)
         except (ValueError, OverflowError):
             time = None
         if time is None or time.year not in YEARS:
             raise ValueError(f"{cell[:40]!r} is no full date in a known time zone. {_REMEDY}")
         return time
 
-    def _year_first(self, found: re.Match[str]) -> str:
-        first, second, year = int(found[1]), int(found[3]), int(found[4])
+    def _has_day_first(self, text: str) -> bool:
+        """Left to itself, dateutil would put the month first without a word."""
+        if not (found := _YEAR_LAST.search(text)):
+            return False
+        first, second = int(found[1]), int(found[3])
         if first == second or max(first, second) > 12:
-            day_first = first > 12
-        elif len(self._day_first) == 1:
-            (day_first,) = self._day_first
-        elif found[2] == ".":  # no locale puts the month first and dots between
-            day_first = True
-        else:
-            raise ValueError(f"{found[0]!r} may have the day or the month first. {_REMEDY}")
-        day, month = (first, second) if day_first else (second, first)
-        return f"{year if year > 99 else 2000 + year}-{month:02}-{day:02}"
+            return first > 12
+        if len(self._day_first) == 1:
+            return True in self._day_first
+        if found[2] == ".":  # no locale puts the month first and dots between
+            return True
+        raise ValueError(f"{found[0]!r} may have the day or the month first. {_REMEDY}")
 
 
-def _parse(text: str) -> datetime | None:
+def _parse(text: str, day_first: bool) -> datetime | None:
     if _SERIAL.fullmatch(text):
         return _SERIAL_EPOCH + timedelta(seconds=round(86_400 * float(text.replace(",", "."))))
     if unix := _UNIX_TIME.fullmatch(text):
@@ -59,7 +60,7 @@ def _parse(text: str) -> datetime | None:
     text = re.sub(r"(UTC|GMT) ?(?=[+-])", "", text)  # dateutil would turn the sign around
     # dateutil fills in what is missing, which two different fillings bring to light.
     one, other = (
-        parser.parse(text, default=default, tzinfos=_zone)
+        parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
     )
     return one.astimezone(UTC) if one == other else None
