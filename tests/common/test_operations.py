@@ -39,6 +39,7 @@ FIXED = {
     *(f"{name}.{kind}" for name in ("ed448", "ed25519") for kind in ("keygen", "sign", "verify")),
     *("ed448.mul", "nums256.wmul", "nums384.wmul", "tower.xmul", "tower.base"),
 }
+P256_AND_HASHES = {*(f"p256.{k}" for k in ("keygen", "ecdh", "sign", "verify")), "sha256", "sha512"}
 INTEGERS = [f"int{bits}.{kind}" for bits in (8, 24, 448, 8192) for kind in ("mul", "sqr")]
 MULTIPLICATIONS = sorted(n for n in FIXED if n.endswith("mul") and not n.startswith(("f", "tower")))
 FIELD_OF = {"x448": "fp448", "ed448": "fp448", "x25519": "fp25519", "ted379": "fp379"}
@@ -57,7 +58,7 @@ def cases(name):
 
 
 def test_the_catalogue_is_the_public_contract():
-    assert sorted(operation.name for operation in catalogue()) == sorted(FIXED)
+    assert sorted(operation.name for operation in catalogue()) == sorted(FIXED | P256_AND_HASHES)
     noticed = {operation.name for operation in catalogue() if operation.notice}
     assert noticed == {name for name in FIXED if name.startswith(("tower.", "fq32."))}
 
@@ -100,14 +101,14 @@ def test_headline_operations_sort_first_and_users_operations_last():
     ],
 )
 def test_prototypes(name, declaration):
-    assert find_operation(name).prototype(entry_point(name)) == declaration
+    assert find_operation(name).signature.prototype(entry_point(name)) == declaration
 
 
 def test_summaries_and_prototypes_make_a_c_header():
     lines = ["#include <stddef.h>", "#include <stdint.h>"]
     for operation in (*catalogue(), *OPERATION_PATTERNS):
         lines.append(f"/* {operation.summary} {operation.notice} */")
-        lines.append(operation.prototype(entry_point(operation.name)))
+        lines.append(operation.signature.prototype(entry_point(operation.name)))
     command = ["cc", "-xc", "-fsyntax-only", "-Wall", "-Werror", "-"]
     done = subprocess.run(command, input="\n".join(lines).encode("ascii"), capture_output=True)
     assert done.returncode == 0, done.stderr
@@ -139,13 +140,16 @@ def test_a_plan_is_well_formed(name):
             assert plan.returns_status and not case.timed
         else:
             assert len(case.expected) == plan.output_bytes
-    if plan.passes_length:
+    if plan.of_kind("length"):
         assert {len(case.inputs[-1]) for case in timed} == {32}
 
 
 @pytest.mark.parametrize("name", sorted(FIXED) + INTEGERS)
 def test_a_secret_group_varies_only_secrets_and_reaches_their_extremes(name):
     plan = find_operation(name).plan()
+    assert {each.name for each in plan.inputs if not each.secret} == set(plan.input_names) & (
+        PUBLIC_INPUTS | {"signature", "public_key"}
+    )
     publics = defaultdict(set)
     for case in plan.cases:
         if case.secret_group is not None:

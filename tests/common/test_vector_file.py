@@ -3,7 +3,8 @@ import re
 import pytest
 
 from curvebench_common.errors import UserError
-from curvebench_common.files.vector_file import MAX_ROWS, MAX_VECTORS, read_vectors
+from curvebench_common.files import vectors
+from curvebench_common.files.vectors import read_records
 
 SIZES = {"key": 4, "output": 2}
 VALUES = {"key": bytes.fromhex("00a1b2c3"), "output": bytes.fromhex("12e3")}
@@ -14,7 +15,10 @@ def read(tmp_path):
     def read(text, sizes=SIZES, encoding="utf-8"):
         path = tmp_path / "my vectors.csv"
         path.write_bytes(text.encode(encoding))
-        return read_vectors(path, sizes)
+        return {
+            row.label: {name: row.data(name, size) for name, size in sizes.items()}
+            for row in read_records([path], list(sizes))
+        }
 
     return read
 
@@ -41,13 +45,13 @@ def read(tmp_path):
     ],
 )
 def test_forms_that_people_save(read, text):
-    assert [row.values for row in read(text)] == [VALUES]
+    assert list(read(text).values()) == [VALUES]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_rows_are_numbered_as_in_a_spreadsheet(read, encoding):
     rows = read("Clés\r\n\r\nkey\toutput\r\n\r\n00a1b2c3\t12e3\r\n", encoding=encoding)
-    assert [(row.number, row.values) for row in rows] == [(5, VALUES)]
+    assert rows == {"row 5": VALUES}
 
 
 @pytest.mark.parametrize(
@@ -85,18 +89,19 @@ def test_a_bad_table_is_refused(read, text, message):
         read(text)
 
 
-def test_the_limits(read):
-    full = "key,output\n" + "00a1b2c3,12e3\n" * MAX_VECTORS
-    assert len(read(full)) == MAX_VECTORS
-    with pytest.raises(UserError, match="limit of 10,000 vectors"):
+def test_the_limits(read, monkeypatch):
+    monkeypatch.setattr(vectors, "MAX_VECTORS", 1000)
+    full = "key,output\n" + "00a1b2c3,12e3\n" * 1000
+    assert len(read(full)) == 1000
+    with pytest.raises(UserError, match="limit of 1,000 vectors"):
         read(full + "00a1b2c3,12e3\n")
-    with pytest.raises(UserError, match="limit of 100,000 rows"):
-        read("key,output\n" + "\n" * MAX_ROWS)
+    with pytest.raises(UserError, match="limit of 1,000,000 lines"):
+        read("key,output\n" + "\n" * vectors.MAX_LINES)
     with pytest.raises(UserError, match="row 2: field larger than"):
         read("key,output\n" + "0" * 200_000)
 
 
 def test_the_widest_row_is_read_whatever_its_delimiter(read):
-    sizes = dict.fromkeys("abcdefgh", 16_384)
-    (row,) = read(";".join(sizes) + "\n" + ";".join(["5a" * 16_384] * 8), sizes)
-    assert row.values == dict.fromkeys(sizes, b"\x5a" * 16_384)
+    sizes = dict.fromkeys("abcdefgh", 65_535)
+    rows = read(";".join(sizes) + "\n" + ";".join(["5a" * 65_535] * 8), sizes)
+    assert rows == {"row 2": dict.fromkeys(sizes, b"\x5a" * 65_535)}

@@ -28,7 +28,7 @@ def check_plan(library, operation, every=1):
     plan = find_operation(operation).plan()
     name = operation.replace(".", "_")
     for case in [case for case in plan.cases if case.checked][::every]:
-        arguments = [*case.inputs, *[len(case.inputs[-1])] * plan.passes_length]
+        arguments = [*case.inputs, *[len(case.inputs[-1])] * len(plan.of_kind("length"))]
         if plan.output_bytes:
             returned, output = library.attempt(name, plan.output_bytes, *arguments)
             assert output == (case.expected or bytes(plan.output_bytes)), case.label

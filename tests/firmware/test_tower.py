@@ -154,7 +154,7 @@ class FieldKernel:
         self.layout = lay_out(image.plan)
 
     def attempt(self, operands, output=0):
-        offsets = [self.layout.output, *self.layout.inputs]
+        offsets = list(self.layout.offsets.values())
         memory = bytearray(b"\xa5" * self.layout.size)
         for offset, operand in zip(offsets[1:], operands, strict=False):
             memory[offset : offset + 32] = operand

@@ -44,7 +44,7 @@ def built_by_cmake(folder, exported, target, operation, build_type, machine_flag
     """Build a C++ caller and the export as static libraries. Return their linked image."""
     toolchain = find_toolchain(TARGETS[target])
     flags = " ".join((*(machine_flags or toolchain.machine_flags), "-Wall", "-Wextra", "-Werror"))
-    prototype = find_operation(operation).prototype("caller").removesuffix(";")
+    prototype = find_operation(operation).signature.prototype("caller").removesuffix(";")
     arguments = ", ".join(word.split()[-1].strip("*)") for word in prototype.split(","))
     returning = "return" if prototype.startswith("int") else ""
     link_flags = ["../build/libcaller.a", "../build/crypto/libcurvebench.a"]
@@ -117,10 +117,10 @@ def crowded_sketch(operation, case, progmem_bytes):
     It writes a byte before the call, the status (or 0), the output, the last bytes of its two
     tables, and one of the core's own PROGMEM.
     """
-    spec, symbol = find_operation(operation), entry_point(operation)
+    spec, symbol = find_operation(operation).signature, entry_point(operation)
     inputs = [f"input{i}" for i in range(len(case.inputs))]
     arguments = [*["out"] * bool(spec.output_bytes), *inputs]
-    arguments += [str(len(case.inputs[-1]))] * spec.passes_length
+    arguments += [str(len(case.inputs[-1]))] * len(spec.of_kind("length"))
     call = f"function({', '.join(arguments)})"
     half = progmem_bytes // 2
     data = "".join(

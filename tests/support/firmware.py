@@ -74,7 +74,7 @@ class LoadedOperation:
         outcome = self.session.call(call)
         assert not isinstance(outcome, Fault), outcome
         assert self._checker.mistake(case, call, outcome) is None
-        output = self._checker.output(outcome)
+        output = self._checker.output(case, outcome)
         return Called(output, outcome.returned, outcome.cycles, outcome.trace, outcome.stack)
 
 

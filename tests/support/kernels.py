@@ -53,7 +53,7 @@ class Kernel:
         self.build = build
         self.session = session
         layout = lay_out(build.image.plan)
-        self._offsets = (layout.output, *layout.inputs)
+        self._offsets = tuple(layout.offsets.values())
         self._background = random.Random(0).randbytes(layout.size)
         self._base = build.image.program.in_ram("cb_buffers")
 

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from curvebench_common.chips.targets import TARGETS
+from curvebench_common.images import signature
 from curvebench_common.images.plan import Case
 from curvebench_common.operations import Operation
 from curvebench_worker.build import Builder
@@ -96,7 +97,7 @@ class Function:
         )
 
     def on(self, case, **placement):
-        length = [len(case.inputs[-1])] if self.plan.passes_length else []
+        length = [len(case.inputs[-1])] if self.plan.of_kind("length") else []
         return self(self.plan.output_bytes, *case.inputs, *length, **placement)
 
     def is_right(self, case, probed):
@@ -126,7 +127,13 @@ def _probe():
 def _builder():
     """It knows one more operation, whose buffers are as large as the probe needs."""
     project, case = bundled_project(), Case(label="room", inputs=(), expected=b"")
-    room = Operation("probe", "", (), _AREA_BYTES, lambda: [case], built_in=False)
+    room = Operation(
+        "probe",
+        "",
+        signature.function(signature.output(_AREA_BYTES)),
+        lambda: [case],
+        built_in=False,
+    )
     manifest = replace(project.manifest, operations=project.manifest.operations | {"probe": room})
     return Builder(manifest, Sandbox.open(required=True), project.cache)
 

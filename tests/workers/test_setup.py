@@ -85,4 +85,4 @@ def test_a_board_hides_the_same(tmp_path, target, place, status, detail):
 
 def test_no_built_in_operation_shows_it_all_of_its_inputs():
     for operation in (*catalogue(), find_operation("int8.mul"), find_operation("int8.sqr")):
-        assert set(operation.setup_inputs) < set(operation.input_names), operation.name
+        assert not all(each.setup for each in operation.signature.inputs), operation.name

@@ -62,7 +62,8 @@ def _print_operations(operations: "Iterable[Operation]") -> None:
     notices: dict[str, str] = {}
     for operation in operations:
         mark = notices.setdefault(operation.notice, " *") if operation.notice else ""
-        rows.append((operation.name + mark, operation.prototype(entry_point(operation.name))))
+        prototype = operation.signature.prototype(entry_point(operation.name))
+        rows.append((operation.name + mark, prototype))
         rows.append(("", f"  {operation.summary}"))
     print()
     print_table(("operation", "C signature"), rows)

@@ -133,3 +133,19 @@ def _changed_vectors(base: OwnVectors, head: OwnVectors, varies: bool) -> Iterab
     for place, name in base.secrets.items():
         if place not in head.secrets:
             yield Objection(f"secret {place}", f"its input '{name}' is no longer secret")
+        elif (now := head.secret_ranges.get(place)) and not _covers(
+            now, base.secret_ranges.get(place)
+        ):
+            yield Objection(f"secret {place}", f"bytes of its input '{name}' are no longer secret")
+    for term, before in base.terms.items():
+        if head.terms.get(term) != before:
+            yield Objection("signature", f"its {term} changed")
+    kept = all(sizes == head.timed_lengths.get(name) for name, sizes in base.timed_lengths.items())
+    if not kept or [*base.timed_lengths][:1] != [*head.timed_lengths][:1]:
+        yield Objection("timed lengths", "its timed lengths changed")
+
+
+def _covers(ranges: list[tuple[int, int]], others: list[tuple[int, int]] | None) -> bool:
+    """None stands for a whole input, which no list of ranges covers."""
+    places = {place for start, end in ranges for place in range(start, end)}
+    return others is not None and all(places.issuperset(range(*each)) for each in others)

@@ -13,17 +13,16 @@ from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError, suggestion
 from curvebench_common.files.text_file import read_text
 from curvebench_common.manifest.libraries import Parts, Variables, gather_library, substitute
+from curvebench_common.manifest.own_operations import own_operations
 from curvebench_common.manifest.paths import ProjectPaths
 from curvebench_common.manifest.recipes import Library, Manifest, Recipe, matches
 from curvebench_common.manifest.schema import ManifestFile, Part, Strategy, parse_file
 from curvebench_common.manifest.targeting import check_conditions, targets_of
 from curvebench_common.operations import (
     Operation,
-    UserInput,
     catalogue,
     entry_point,
     find_operation,
-    user_operation,
 )
 from curvebench_common.results.measurements import Budget, Thresholds
 from curvebench_common.wire import MANIFEST_FOLDERS
@@ -47,7 +46,7 @@ def load_manifest(folder: Path, root: Path | None = None) -> Manifest:
     paths = ProjectPaths(folder.resolve(), (root or folder).resolve())
     files = _read_files(paths)
     parts = _parts(files)
-    operations = _own_operations(files, paths)
+    operations = own_operations(files, paths)
     recipes: _Recipes = {}
     variables_of = cache(partial(_operation_variables, files))
     for name, file in files.items():
@@ -56,10 +55,12 @@ def load_manifest(folder: Path, root: Path | None = None) -> Manifest:
             for recipe in _expand(strategy, place, parts, paths, variables_of):
                 if recipe.operation not in operations:
                     operations[recipe.operation] = _built_in(recipe.operation, place, operations)
+                _check_waivers(recipe, operations[recipe.operation], place)
                 _add(recipes, recipe, place)
     if not recipes:
         raise UserError(f"{MANIFEST_NAME} has no [[strategy]]. `curvebench init` writes one.")
     _apply_budgets(files, recipes)
+    _find_checkers(recipes, operations)
     thresholds = _thresholds(files)
     return Manifest(paths.folder, paths.root, tuple(recipes.values()), operations, thresholds)
 
@@ -137,32 +138,6 @@ def _parts(files: _Files) -> Parts:
     return parts
 
 
-def _own_operations(files: _Files, paths: ProjectPaths) -> dict[str, Operation]:
-    operations: dict[str, Operation] = {}
-    for name, file in files.items():
-        for own in file.operation:
-            place = f"{name}: operation '{own.name}'"
-            if find_operation(own.name):
-                raise UserError(f"{place} is built in and can't be redefined. Change its 'name'.")
-            if own.name in operations:
-                raise UserError(f"{place} is defined twice. Change one 'name'.")
-            if all(each.secret is None for each in own.inputs):
-                raise UserError(
-                    f"{place}: no input says whether it is secret, so a timing leak would go "
-                    "unseen. Add secret = true to each secret input, or secret = false to an "
-                    "input if all are public."
-                )
-            if all(each.setup for each in own.inputs):
-                raise UserError(
-                    f"{place}: a set-up that sees every input could do the whole operation "
-                    "untimed. Remove setup = true from one of them."
-                )
-            inputs = [UserInput(i.name, i.bytes, bool(i.secret), i.setup) for i in own.inputs]
-            vectors = paths.folder / paths.file(own.vectors, f"{place}, 'vectors'")
-            operations[own.name] = user_operation(own.name, inputs, own.output_bytes, vectors)
-    return operations
-
-
 def _built_in(name: str, place: str, known: dict[str, Operation]) -> Operation:
     operation = find_operation(name)
     if operation is None:
@@ -206,6 +181,12 @@ def _expand(
             raise UserError(
                 f"{place}, 'setup': '{name}' is not in 'operations'. {suggestion(name, symbols)}"
             )
+        waivers: dict[str, dict[str, str]] = {name: {} for name in symbols}
+        for waiver in strategy.waive:
+            if (name := fill(waiver.operation)) not in symbols:
+                hint = suggestion(name, symbols)
+                raise UserError(f"{place}, 'waive': '{name}' is not in 'operations'. {hint}")
+            waivers[name][waiver.vector] = waiver.reason
         for target in targets_of(strategy, variables, place):
             libraries: dict[frozenset[tuple[str, str]], Callable[[], Library]] = {}
             for operation, symbol in symbols.items():
@@ -227,6 +208,7 @@ def _expand(
                     max_cycles=strategy.max_cycles,
                     budget=None,
                     library=library,
+                    waivers=waivers[operation],
                 )
 
 
@@ -261,6 +243,36 @@ def _add(recipes: _Recipes, recipe: Recipe, place: str) -> None:
     if len(recipes) == MAX_IMAGES:
         raise UserError(f"{place} takes the manifest over {MAX_IMAGES} images. Split the project.")
     recipes[key] = recipe
+
+
+def _check_waivers(recipe: Recipe, operation: Operation, place: str) -> None:
+    if not recipe.waivers:
+        return
+    if not operation.built_in:
+        raise UserError(
+            f"{place}, 'waive': '{operation.name}' is not built in. Select vectors by 'where'."
+        )
+    cases = {case.label: case for case in operation.plan().cases}
+    for label in recipe.waivers:
+        if label not in cases:
+            raise UserError(
+                f"{place}, 'waive': {operation.name} has no vector '{label}'. "
+                f"{suggestion(label, cases)}"
+            )
+        if cases[label].timed or cases[label].timed_length:
+            raise UserError(f"{place}, 'waive': '{label}' gives the cycles, so it can't be waived.")
+
+
+def _find_checkers(recipes: _Recipes, operations: dict[str, Operation]) -> None:
+    for (target, name, strategy), recipe in recipes.items():
+        checker = operations[name].checked_by
+        if checker and not checker.built_in:
+            if (found := recipes.get((target, checker.name, strategy))) is None:
+                raise UserError(
+                    f"'{name}' is checked by '{checker.name}', which the strategy '{strategy}' "
+                    f"lacks on {target}. Add it to 'operations'."
+                )
+            recipes[target, name, strategy] = replace(recipe, checker=found)
 
 
 def _apply_budgets(files: _Files, recipes: _Recipes) -> None:

@@ -65,6 +65,12 @@ class ProjectPaths:
         return path
 
     def _not_found(self, kind: str, path: str, place: str) -> UserError:
+        for step in (Path(path), *Path(path).parents):
+            if (link := self.folder / step).is_symlink() and not link.exists():
+                return UserError(
+                    f"{place}: '{step}' is a dangling link: '{link.readlink()}' doesn't exist. "
+                    "Correct the link, or check out the submodule that it leads into."
+                )
         parent = (self.folder / path).parent
         names = [entry.name for entry in parent.iterdir()] if parent.is_dir() else []
         hint = f" {suggestion(Path(path).name, names)}" if names else ""

@@ -1,7 +1,7 @@
 """What a manifest comes to: one recipe for each target, operation and strategy."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -68,6 +68,10 @@ class Recipe:
     """Looks the files up when first called, so that unselected strategies cost nothing."""
     budget_toolchain: str = "*"
     """A pattern for the compilers with which the budget holds."""
+    waivers: dict[str, str] = field(default_factory=dict, compare=False)
+    """The built-in vectors that it leaves out, each with its reason."""
+    checker: "Recipe | None" = None
+    """The same strategy's function that checks this one's outputs."""
 
     def budget_with(self, toolchain: str) -> Budget | None:
         return self.budget if matches(compiler_of(toolchain), [self.budget_toolchain]) else None

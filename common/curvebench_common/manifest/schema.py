@@ -7,8 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import ErrorDetails
 
 from curvebench_common.errors import UserError, suggestion
-from curvebench_common.images.plan import MAX_ARGUMENTS
-from curvebench_common.operations.user_defined import MAX_BUFFER_BYTES
+from curvebench_common.images.signature import MAX_BUFFER_BYTES, MAX_PARAMETERS, Returns
 from curvebench_common.results.measurements import Thresholds
 
 DEFAULT_MAX_CYCLES = 1_000_000_000
@@ -36,6 +35,10 @@ Flags = Annotated[list[Annotated[Text, AfterValidator(_one_flag)]], Field(max_le
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Size = Annotated[int, Field(ge=1, le=MAX_BUFFER_BYTES)]
 Value = Text | int
+Length = Annotated[int, Field(ge=0, le=MAX_BUFFER_BYTES)]
+Range = Annotated[list[Length], Field(min_length=2, max_length=2)]
+Names = Annotated[list[Name], Field(min_length=1, max_length=32)]
+Match = Name | bool | int | Annotated[list[Name | int], Field(min_length=1, max_length=100)]
 
 
 class _Table(BaseModel):
@@ -65,6 +68,12 @@ class Needs(_Table):
     ram_kib: Count = 0
 
 
+class Waiver(_Table):
+    operation: Name
+    vector: Text
+    reason: Annotated[Text, Field(max_length=500, pattern=r"\S")]
+
+
 class Strategy(Part):
     name: Name
     description: Text | Literal[""] = ""
@@ -72,6 +81,7 @@ class Strategy(Part):
     needs: Needs = Needs()
     operations: Annotated[dict[Name, Text] | list[Name], Field(min_length=1)]
     setup: dict[Name, Text] = {}
+    waive: Annotated[list[Waiver], Field(max_length=1000)] = []
     matrix: dict[Name, Annotated[list[Value | dict[Name, Value]], Field(min_length=1)]] = {}
     expect_timing: Literal["constant", "constant-cycles", "leaks", "public"] = "constant-cycles"
     max_cycles: Annotated[Count, Field(ge=1)] = DEFAULT_MAX_CYCLES
@@ -89,11 +99,43 @@ class Input(_Table):
     setup: bool = False
 
 
+class ParameterEntry(_Table):
+    input: Name | None = None
+    output: Name | None = None
+    length_of: Name | None = None
+    integer: Name | None = None
+    null: Name | None = None
+    bytes: Size | Name | None = None
+    bits: Name | None = None
+    secret: bool | Annotated[list[Range], Field(min_length=1, max_length=100)] | None = None
+    setup: bool = False
+    type: Name = "size_t"
+    value: int | str | None = None
+
+
+class Drbg(_Table):
+    seed: Name
+    draws: Annotated[list[Size], Field(min_length=1, max_length=100)]
+    after: Annotated[list[Size], Field(max_length=100)] = []
+
+
 class OwnOperation(_Table):
     name: Name
-    inputs: Annotated[list[Input], Field(min_length=1, max_length=MAX_ARGUMENTS - 1)]
-    output_bytes: Size
-    vectors: Text
+    parameters: Annotated[list[ParameterEntry], Field(max_length=MAX_PARAMETERS)] = []
+    inputs: Annotated[list[Input], Field(max_length=MAX_PARAMETERS - 1)] = []
+    output_bytes: Size | None = None
+    returns: Returns = "nothing"
+    vectors: Text | Annotated[list[Text], Field(min_length=1, max_length=8)]
+    columns: Annotated[list[Name], Field(max_length=32)] = []
+    fields: dict[Name, Name | Names] = {}
+    section: Name | None = None
+    where: Annotated[dict[Name, Match], Field(max_length=16)] = {}
+    refuse: Annotated[dict[Name, Match], Field(max_length=16)] = {}
+    random: bool | Name | Names | Drbg = False
+    checked_by: Name | None = None
+    timed: Annotated[
+        dict[Name, Annotated[dict[Name, Length], Field(min_length=1)]], Field(max_length=16)
+    ] = {}
 
 
 class BudgetEntry(_Table):
@@ -137,6 +179,14 @@ _EXAMPLES = {
     "max_cycles": "max_cycles = 5_000_000_000",
     "inputs": 'inputs = [{ name = "key", bytes = 16, secret = true }]',
     "output_bytes": "output_bytes = 16",
+    "parameters": 'parameters = [{ output = "md", bytes = 32 }, { input = "m", secret = true }]',
+    "secret": "secret = true, or for some bytes, secret = [[0, 32]]",
+    "fields": 'fields = { output = "CIPHERTEXT" }',
+    "where": 'where = { parameterSet = "ML-KEM-768" }',
+    "refuse": 'refuse = { Result = "F*" }',
+    "random": 'random = true, random = "FIELD" or random = { seed = "seed", draws = [32] }',
+    "timed": "timed = { long = { message = 1024 } }",
+    "waive": 'waive = [{ operation = "x448", vector = "all-one u", reason = "..." }]',
     "vectors": 'vectors = "vectors.csv"',
     "strategy": "[[strategy]], in double brackets",
     "operation": "[[operation]], in double brackets",

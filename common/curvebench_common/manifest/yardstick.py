@@ -2,7 +2,8 @@
 
 import hashlib
 
-from curvebench_common.images.plan import Case
+from curvebench_common.images.plan import Case, Plan, buffer_sizes
+from curvebench_common.images.signature import MAX_BUFFER_BYTES, Parameter, Signature
 from curvebench_common.manifest.recipes import Manifest
 from curvebench_common.results.yardstick import OwnVectors, Yardstick
 
@@ -12,11 +13,7 @@ _FINGERPRINT_DIGITS = 20
 def yardstick_of(manifest: Manifest) -> Yardstick:
     return Yardstick(
         operations={
-            name: OwnVectors(
-                rows=sorted(_fingerprint(case) for case in own.plan().cases if case.checked),
-                secrets={place: own.input_names[place] for place in own.secret_inputs},
-                set_up={own.input_names.index(name): name for name in own.setup_inputs},
-            )
+            name: _own_vectors(own.plan())
             for name, own in manifest.operations.items()
             if not own.built_in
         },
@@ -24,6 +21,54 @@ def yardstick_of(manifest: Manifest) -> Yardstick:
     )
 
 
+def _own_vectors(plan: Plan) -> OwnVectors:
+    inputs = dict(enumerate(plan.inputs))
+    timed: dict[str, list[int]] = {}
+    for case in plan.cases:
+        if case.timed_length:
+            timed.setdefault(case.timed_length, list(buffer_sizes(plan, case).values()))
+    check = plan.check and _digest((plan.check.plan.operation, _form(plan.check.plan)))
+    return OwnVectors(
+        rows=sorted(_fingerprint(case) for case in plan.cases if case.checked),
+        secrets={place: each.name for place, each in inputs.items() if each.secret},
+        secret_ranges={place: list(each.secret) for place, each in inputs.items() if _partly(each)},
+        set_up={place: each.name for place, each in inputs.items() if each.setup},
+        terms={
+            "list of parameters": _form(plan),
+            "rule for the return value": plan.returns,
+            "source of random bytes": str(plan.random),
+            "check by another operation": check or "",
+        },
+        timed_lengths=timed,
+    )
+
+
+def _partly(parameter: Parameter) -> bool:
+    size = parameter.size or MAX_BUFFER_BYTES
+    return 0 < sum(end - start for start, end in parameter.secret_ranges(size)) < size
+
+
+def _form(signature: Signature) -> str:
+    """Describe the parameters without their names, which may change freely."""
+    places = {parameter.name: place for place, parameter in enumerate(signature.parameters)}
+
+    def shown(each: Parameter) -> object:
+        return (
+            each.kind,
+            each.size,
+            each.type,
+            *(places.get(n or "") for n in (each.of, each.beyond)),
+        )
+
+    return _digest(list(map(shown, signature.parameters)))
+
+
 def _fingerprint(case: Case) -> str:
-    content = repr((case.inputs, case.expected)).encode()
-    return hashlib.sha256(content).hexdigest()[:_FINGERPRINT_DIGITS]
+    """A row of nothing but inputs and an answer keeps the fingerprint that stored ones have."""
+    given = case.for_check and (case.for_check.inputs, case.for_check.integers)
+    more = (case.output_lengths, case.integers, case.returned, case.random, case.seed, given)
+    return _digest((case.inputs, case.expected, *(more if any(more) or case.returned == 0 else ())))
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(repr(content).encode()).hexdigest()[:_FINGERPRINT_DIGITS]

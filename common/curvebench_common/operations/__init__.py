@@ -3,7 +3,9 @@
 from functools import cache
 
 from curvebench_common.operations import (
+    hashes,
     key_exchange,
+    p256,
     prime_fields,
     scalar_multiplication,
     signatures,
@@ -15,25 +17,24 @@ from curvebench_common.operations.integers import (
     find_integer_operation,
 )
 from curvebench_common.operations.operation import Operation, entry_point
-from curvebench_common.operations.user_defined import UserInput, user_operation
 
 __all__ = [
     "HEADLINES",
     "MAX_INTEGER_BITS",
     "OPERATION_PATTERNS",
     "Operation",
-    "UserInput",
     "catalogue",
     "entry_point",
     "find_operation",
     "priority",
-    "user_operation",
 ]
 
 HEADLINES = ("x448", "ed448.sign", "ed448.verify", "ed448.keygen", "x25519")
 _FAMILIES = (
     key_exchange.operations,
     signatures.operations,
+    p256.operations,
+    hashes.operations,
     scalar_multiplication.operations,
     tower.curve_operations,
     prime_fields.operations,
@@ -62,5 +63,5 @@ def priority(name: str) -> int:
     if name in names:
         return names.index(name)
     if integer := find_integer_operation(name):
-        return len(names) + integer.output_bytes - len(integer.input_names) + 1
+        return len(names) + integer.signature.output_bytes - len(integer.signature.inputs) + 1
     return len(names) + MAX_INTEGER_BITS

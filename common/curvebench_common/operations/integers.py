@@ -15,6 +15,7 @@ from curvebench_common.operations.kernel_cases import (
     further_kernel_cases,
     halves,
     kernel_cases,
+    kernel_signature,
     paired,
     random_operands,
     single,
@@ -27,8 +28,12 @@ MAX_INTEGER_BITS = 8192
 
 _SIZES = f"N is a multiple of 8 up to {MAX_INTEGER_BITS}; little-endian, output 2N bits."
 OPERATION_PATTERNS = (
-    Operation("intN.mul", f"Product of two N-bit integers. {_SIZES}", ("a", "b"), 1, tuple),
-    Operation("intN.sqr", f"Square of an N-bit integer. {_SIZES}", ("a",), 1, tuple),
+    Operation(
+        "intN.mul", f"Product of two N-bit integers. {_SIZES}", kernel_signature("ab", 1, 2), tuple
+    ),
+    Operation(
+        "intN.sqr", f"Square of an N-bit integer. {_SIZES}", kernel_signature("a", 1, 2), tuple
+    ),
 )
 """Stand-ins that describe the integer operations in a listing. They have no cases."""
 
@@ -47,8 +52,7 @@ def _operation(bits: int, kind: str) -> Operation:
         name=f"int{bits}.{kind}",
         summary=f"out[{bits // 4}] = a[{bits // 8}] * {names[-1]}[{bits // 8}], "
         "as unsigned little-endian integers.",
-        input_names=names,
-        output_bytes=bits // 4,
+        signature=kernel_signature(names, bits // 8, bits // 4),
         make_cases=partial(_cases, bits, len(names)),
         make_further_cases=partial(_further_cases, bits, len(names)),
     )

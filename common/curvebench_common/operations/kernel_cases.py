@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from curvebench_common.images.plan import Case, Modulus
+from curvebench_common.images.signature import Signature, function, output, secret_input
 from curvebench_common.operations.reference.data import encode, number
 from curvebench_common.operations.seeded import Seeded
 
@@ -13,6 +14,10 @@ Operands = tuple[str, tuple[int, ...]]
 ESSENTIAL_RANDOM = 3
 KERNEL_RANDOM = 9
 KERNEL_FURTHER = 1000
+
+
+def kernel_signature(names: Iterable[str], size: int, output_bytes: int) -> Signature:
+    return function(output(output_bytes), *(secret_input(name, size) for name in names))
 
 
 def kernel_cases(

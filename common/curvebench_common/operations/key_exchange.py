@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from curvebench_common.images.plan import Case
+from curvebench_common.images.signature import function, output, public_input, secret_input
 from curvebench_common.operations.operation import Operation
 from curvebench_common.operations.reference import openssl
 from curvebench_common.operations.reference.data import Curve, encode, number, rfc_vectors
@@ -35,17 +36,16 @@ def operations() -> Iterator[Operation]:
             name=name,
             summary=f"out[{size}] = {name.upper()}(scalar[{size}], u[{size}]) of RFC 7748, "
             "which clamps the scalar. A u of low order gives zeros.",
-            input_names=("scalar", "u"),
-            setup_inputs=("scalar",),
-            output_bytes=size,
+            signature=function(
+                output(size), secret_input("scalar", size, setup=True), public_input("u", size)
+            ),
             make_cases=partial(_exchange_cases, name, curve),
             make_further_cases=partial(_further_exchanges, name),
         )
         yield Operation(
             name=f"{name}.base",
             summary=f"out[{size}] = the {name.upper()} public key of scalar[{size}] (RFC 7748).",
-            input_names=("scalar",),
-            output_bytes=size,
+            signature=function(output(size), secret_input("scalar", size)),
             make_cases=partial(_base_cases, f"{name}.base", curve),
             make_further_cases=partial(_further_base_cases, curve),
         )
@@ -80,9 +80,9 @@ def _exchange_cases(name: str, curve: Curve) -> Iterator[Case]:
     for label, u in points.items():
         yield case(label, random.take(size), encode(size, u))
 
-    for label, output in _AWKWARD_OUTPUTS[name].items():
+    for label, value in _AWKWARD_OUTPUTS[name].items():
         scalar = random.take(size)
-        point = preimage(curve, _clamped(curve, scalar), encode(size, output % p))
+        point = preimage(curve, _clamped(curve, scalar), encode(size, value % p))
         yield case(f"output = {label}", scalar, point)
 
     # Clamping makes the scalar a multiple of the cofactor, which takes these to infinity.

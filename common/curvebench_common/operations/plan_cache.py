@@ -12,12 +12,13 @@ from curvebench_common.images.plan import Plan
 
 @cache
 def _source_digest() -> str:
-    """Return a hash of all that decides a plan: this package with its data, and plan.py."""
+    """Return a hash of all that decides a plan: this package with its data, and the plan's form."""
     package = Path(__file__).parent
     digest = sha256()
     for path in sorted([*package.rglob("*.py"), *package.rglob("*.json")]):
         digest.update(sha256(path.read_bytes()).digest())
-    digest.update((package.parent / "images/plan.py").read_bytes())
+    for name in ("plan.py", "signature.py"):
+        digest.update((package.parent / "images" / name).read_bytes())
     return digest.hexdigest()[:24]
 
 

@@ -15,6 +15,7 @@ from curvebench_common.operations.kernel_cases import (
     further_kernel_cases,
     halves,
     kernel_cases,
+    kernel_signature,
     paired,
     random_operands,
     single,
@@ -81,8 +82,7 @@ def operations() -> Iterator[Operation]:
                 summary=f"out = {formula.format(constant=field.constant)} modulo {prime}. "
                 f"{field.size} bytes each, little-endian; inputs below 2^{field.bits}; "
                 "out need not be fully reduced, if inputs as large as it are taken too.",
-                input_names=operand_names(kind),
-                output_bytes=field.size,
+                signature=kernel_signature(operand_names(kind), field.size, field.size),
                 make_cases=partial(_cases, field, kind),
                 make_further_cases=partial(_further_cases, field, kind),
                 modulus=field.modulus,

@@ -6,6 +6,7 @@ from itertools import count
 from math import gcd
 
 from curvebench_common.images.plan import Case
+from curvebench_common.images.signature import function, output, public_input, secret_input
 from curvebench_common.operations.operation import Operation
 from curvebench_common.operations.reference.data import (
     Curve,
@@ -62,10 +63,12 @@ def operations() -> Iterator[Operation]:
             name=name,
             summary=f"out[{size}] = scalar[{curve.size}] * {point}[{size}] on {title}; "
             f"little-endian, no clamping. {_ENCODINGS[curve.form]}",
-            input_names=("scalar", point),
-            setup_inputs=("scalar",),
-            output_bytes=size,
-            returns_status=not x_only,
+            signature=function(
+                output(size),
+                secret_input("scalar", curve.size, setup=True),
+                public_input(point, size),
+                returns="nothing" if x_only else "zero",
+            ),
             make_cases=partial(multiplication_cases, curve),
             make_further_cases=partial(further_multiplications, curve),
         )

@@ -1,8 +1,9 @@
 """The cases that every slow operation with one secret starts with."""
 
 from collections.abc import Callable, Iterator
+from hashlib import sha256
 
-from curvebench_common.images.plan import Case
+from curvebench_common.images.plan import SEED_BYTES, Case
 from curvebench_common.operations.seeded import Seeded
 
 TIMED_CASES = 3
@@ -50,3 +51,9 @@ def further_cases(
 def patterned_secrets(size: int) -> dict[str, bytes]:
     """Return secrets that swap at every step of a ladder, or carry through a signed window."""
     return {f"every byte 0x{byte:02x}": bytes([byte]) * size for byte in (0x55, 0x77, 0x88)}
+
+
+def seed_for(*content: bytes) -> bytes:
+    """Return a case's seed. It follows from the content, so that moving a row changes no figure."""
+    digest = sha256(repr(content).encode()).digest()
+    return bytes([digest[0] | 1]) + digest[1:SEED_BYTES]  # the harness's generator sticks at 0

@@ -4,6 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from curvebench_common.images.plan import Case
+from curvebench_common.images.signature import (
+    Parameter,
+    function,
+    length_of,
+    output,
+    public_input,
+    secret_input,
+)
 from curvebench_common.operations.forgeries import flipped, forgeries
 from curvebench_common.operations.operation import Operation
 from curvebench_common.operations.reference import openssl
@@ -26,14 +34,15 @@ LONGEST_MESSAGE_BYTES = 300
 def operations() -> Iterator[Operation]:
     for scheme in (ED448, ED25519):
         title, size = scheme.name.capitalize(), scheme.size
+        message = public_input("message", None), length_of("message")
+        keypair = Parameter(
+            name="keypair", kind="input", size=2 * size, secret=((0, size),), setup=True
+        )
         yield Operation(
             name=f"{scheme.name}.sign",
             summary=f"out[{2 * size}] = the {title} signature (RFC 8032) of message[len]. "
             f"keypair[{2 * size}] is the secret key, then its public key.",
-            input_names=("keypair", "message"),
-            setup_inputs=("keypair",),
-            output_bytes=2 * size,
-            passes_length=True,
+            signature=function(output(2 * size), keypair, *message),
             make_cases=partial(_sign_cases, scheme),
             make_further_cases=partial(_further_signatures, scheme),
         )
@@ -41,19 +50,19 @@ def operations() -> Iterator[Operation]:
             name=f"{scheme.name}.verify",
             summary=f"Returns 0 if signature[{2 * size}] is a valid {title} signature (RFC 8032) "
             f"of message[len] under public_key[{size}], and nonzero if not.",
-            input_names=("signature", "public_key", "message"),
-            setup_inputs=("public_key",),
-            output_bytes=0,
-            passes_length=True,
-            returns_status=True,
+            signature=function(
+                public_input("signature", 2 * size),
+                public_input("public_key", size, setup=True),
+                *message,
+                returns="zero",
+            ),
             make_cases=partial(_verify_cases, scheme),
             make_further_cases=partial(_further_verifications, scheme),
         )
         yield Operation(
             name=f"{scheme.name}.keygen",
             summary=f"out[{size}] = the {title} public key (RFC 8032) of secret[{size}].",
-            input_names=("secret",),
-            output_bytes=size,
+            signature=function(output(size), secret_input("secret", size)),
             make_cases=partial(_keygen_cases, scheme),
             make_further_cases=partial(_further_keys, scheme),
         )

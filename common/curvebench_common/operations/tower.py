@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice, product
 
 from curvebench_common.images.plan import Case, Modulus
+from curvebench_common.images.signature import function, output, public_input, secret_input
 from curvebench_common.operations.kernel_cases import (
     ESSENTIAL_RANDOM,
     KERNEL_FURTHER,
@@ -12,6 +13,7 @@ from curvebench_common.operations.kernel_cases import (
     Operands,
     further_kernel_cases,
     kernel_cases,
+    kernel_signature,
     paired,
     single,
     wide_cases,
@@ -57,10 +59,12 @@ def curve_operations() -> Iterator[Operation]:
         summary="out[32] = scalar[32] * x[32] on the research-only tower curve; little-endian "
         f"scalar, no clamping. {_ELEMENTS}; zeros are infinity. Returns 0, or nonzero unless "
         "x^3 + 26 theta x^2 + delta x is a nonzero square.",
-        input_names=("scalar", "x"),
-        setup_inputs=("scalar",),
-        output_bytes=DEGREE,
-        returns_status=True,
+        signature=function(
+            output(DEGREE),
+            secret_input("scalar", DEGREE, setup=True),
+            public_input("x", DEGREE),
+            returns="zero",
+        ),
         notice=_NOTICE,
         make_cases=partial(multiplication_cases, _CURVE),
         make_further_cases=partial(further_multiplications, _CURVE),
@@ -69,8 +73,7 @@ def curve_operations() -> Iterator[Operation]:
         name="tower.base",
         summary="out[32] = scalar[32] * the base point x = delta on the research-only tower "
         f"curve; little-endian scalar, no clamping. {_ELEMENTS}; zeros are infinity.",
-        input_names=("scalar",),
-        output_bytes=DEGREE,
+        signature=function(output(DEGREE), secret_input("scalar", DEGREE)),
         notice=_NOTICE,
         make_cases=_base_cases,
         make_further_cases=lambda _: further_cases(
@@ -86,8 +89,7 @@ def field_operations() -> Iterator[Operation]:
             summary=f"out = {formula.format(constant=_LADDER_CONSTANT)} in the research-only "
             f"tower field F(239^32). {_ELEMENTS}; those of out need not be fully reduced, "
             "if inputs as large as they are taken too.",
-            input_names=operand_names(kind),
-            output_bytes=DEGREE,
+            signature=kernel_signature(operand_names(kind), DEGREE, DEGREE),
             modulus=_MODULUS,
             notice=_NOTICE,
             make_cases=partial(_field_cases, kind),

@@ -101,7 +101,7 @@ class ProfileNode(BaseModel):
 
 
 class VectorResult(BaseModel):
-    """One case's outcome. Only a failed one carries its data, in hex."""
+    """One case's outcome. Only the first failed ones carry their data, in hex."""
 
     label: str
     passed: bool
@@ -109,6 +109,25 @@ class VectorResult(BaseModel):
     inputs: dict[str, str] | None = None
     expected: str | None = None
     got: str | None = None
+
+
+class TimedLength(BaseModel):
+    """The cycles at one of an operation's named lengths."""
+
+    name: str
+    bytes: int
+    cycles: int
+    checked: bool = True
+    """False if no vector has this length, and no other operation checked the answer."""
+
+    @property
+    def cycles_per_byte(self) -> float | None:
+        return round(self.cycles / self.bytes, 2) if self.bytes else None
+
+    def describe(self) -> str:
+        each = f", {self.cycles_per_byte:,.2f} a byte" if self.bytes else ""
+        caveat = "" if self.checked else " (answer not checked)"
+        return f"{self.name}: {self.cycles:,} cycles for {self.bytes:,} bytes{each}{caveat}"
 
 
 class Divergence(BaseModel):
@@ -162,6 +181,10 @@ class Measurement(BaseModel):
     """The most cycles by which two calls differed that had the same public inputs."""
     divergence: Divergence | None = None
     """What the comparison of runs found, where no place accounts for it."""
+    lengths: list[TimedLength] = []
+    """The first is the one that `cycles` stands for."""
+    waivers: dict[str, str] = {}
+    """The built-in vectors that the manifest leaves out, each with its reason."""
     vectors: list[VectorResult] = []
     profile: list[ProfileNode] = []
     instruction_costs: str = ""

@@ -12,6 +12,12 @@ class OwnVectors(BaseModel):
     """The names of its secret inputs, by their places."""
     set_up: dict[int, str] = {}
     """Likewise, the inputs that a set-up sees."""
+    secret_ranges: dict[int, list[tuple[int, int]]] = {}
+    """Of those secret inputs that also have public bytes."""
+    terms: dict[str, str] = {}
+    """Fingerprints of how it is called and checked, by the words that a report uses for them."""
+    timed_lengths: dict[str, list[int]] = {}
+    """The sizes of the buffers at each named length, in the manifest's order."""
 
 
 class Yardstick(BaseModel):

@@ -16,6 +16,7 @@
 #define TICK_LIMIT 4
 #define TICKS_LEFT 8
 #define COUNT 12
+#define FURTHER_WORDS 14
 #define FUNCTION 16
 #define STOPPED_AT 16
 #define ARGUMENTS 20
@@ -40,7 +41,8 @@ typedef struct {
     uint32_t ticks_left;
     union {
         struct {
-            uint32_t resumes; /* whether memory stays as the last call left it */
+            uint16_t resumes;       /* whether memory stays as the last call left it */
+            uint16_t further_words; /* how many more arguments lie at the start of cb_buffers */
             uint32_t function;
             uintptr_t arguments[8];
         };
@@ -53,6 +55,7 @@ typedef struct {
 } Mailbox;
 
 _Static_assert(sizeof(Mailbox) == MAILBOX_BYTES && offsetof(Mailbox, ticks_left) == TICKS_LEFT &&
+                   offsetof(Mailbox, further_words) == FURTHER_WORDS &&
                    offsetof(Mailbox, count) == COUNT && offsetof(Mailbox, arguments) == ARGUMENTS,
                "the offsets above are the structure's");
 

@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Predictable bytes for blinding and the like: the same sequence restarts with each input. */
+/* Predictable random bytes: those of the vector or its seed, if the operation has any, or else one
+   sequence that restarts with each input. */
 void cb_random_bytes(uint8_t *out, size_t length);
 
 #endif

@@ -11,8 +11,8 @@ from typing import Protocol
 from intelhex import IntelHex
 
 from curvebench_common.chips.targets import Target
+from curvebench_common.images.calling import MAILBOX_WORDS
 from curvebench_common.images.elf import Program
-from curvebench_common.images.plan import MAX_ARGUMENTS
 from curvebench_worker.boards.waiting import Waiting
 from curvebench_worker.runners.interface import BenchFault, Fault
 
@@ -71,7 +71,7 @@ class Mailbox:
     def __init__(self, target: Target) -> None:
         self.word_bytes = 4 if target.architecture == "cortex-m4" else 2
         signed, word = ("i", "I") if self.word_bytes == 4 else ("h", "H")
-        self._request = struct.Struct(f"<5I{MAX_ARGUMENTS}{word}")
+        self._request = struct.Struct(f"<3I2HI{MAILBOX_WORDS}{word}")
         self._reply = struct.Struct(f"<4x4I{word}{signed}{word}")
         self.size = self._request.size
         self.address = target.ram.end - self.size
@@ -79,10 +79,10 @@ class Mailbox:
 
     def pack(self, request: Request) -> bytes:
         arguments = [argument % (1 << 8 * self.word_bytes) for argument in request.arguments]
-        arguments += [0] * (MAX_ARGUMENTS - len(arguments))
-        return self._request.pack(
-            request.nonce, request.tick_limit, 0, request.resumes, request.function, *arguments
-        )
+        arguments += [0] * (MAILBOX_WORDS - len(arguments))
+        further = len(arguments) - MAILBOX_WORDS
+        head = (request.nonce, request.tick_limit, 0, request.resumes, further, request.function)
+        return self._request.pack(*head, *arguments[:MAILBOX_WORDS])
 
     def unpack(self, data: bytes, buffers: bytes) -> Reply:
         limit, left, count, stopped_at, ending, returned, heap = self._reply.unpack_from(data)

@@ -11,7 +11,9 @@ from pathlib import Path
 from curvebench_common.chips.targets import TARGETS, Compiler, Target
 from curvebench_common.errors import UserError, lies_in_the_machine
 from curvebench_common.images.buffers import lay_out
-from curvebench_common.images.image import Image
+from curvebench_common.images.calling import CONVENTIONS, largest_integer
+from curvebench_common.images.image import Image, with_checking_program
+from curvebench_common.images.plan import Plan
 from curvebench_common.manifest import (
     Generated,
     Library,
@@ -140,12 +142,24 @@ class Builder:
         return None
 
     def _link(self, recipe: Recipe, target: Target, toolchain: Toolchain) -> tuple[Image, str]:
+        plan = self._manifest.operations[recipe.operation].plan().waiving(recipe.waivers)
+        _check_integers(plan, target)
+        elf, log = self._link_program(recipe, plan, target, toolchain)
+        if plan.check and recipe.checker:
+            tools = self._toolchain(target, recipe.checker.library().compiler)
+            checking, _ = self._link_program(recipe.checker, plan.check.plan, target, tools)
+            elf = with_checking_program(elf, checking)
+        return Image(target.name, elf, plan, recipe.max_cycles), log
+
+    def _link_program(
+        self, recipe: Recipe, plan: Plan, target: Target, toolchain: Toolchain
+    ) -> tuple[bytes, str]:
         library = recipe.library()
-        plan = self._manifest.operations[recipe.operation].plan()
         objects = [unit.object for unit in self.units(target, library)]
         steps, folder = self._tools.steps, self._manifest.folder
         prebuilt = [prebuilt_product(steps, folder, name) for name in library.prebuilt]
-        script, *harness = self.harness(target)
+        unused = "random.c.harness" if plan.random else "supplied_random.c.harness"
+        script, *harness = (each for each in self.harness(target) if each.path.name != unused)
         flags = ["-T", str(script.path), "-Wl,--gc-sections,--nmagic"]
         flags.append(f"-Wl,--defsym,cb_buffer_bytes={lay_out(plan).size}")
         for alias, symbol in (("cb_operation", recipe.symbol), ("cb_setup", recipe.setup)):
@@ -164,7 +178,7 @@ class Builder:
         inputs = [*objects, *prebuilt, script, *harness]
         linked = self._tools.link(toolchain, command, library.ldflags, inputs)
         log = "".join(product.log for product in (*objects, linked))
-        return Image(target.name, linked.path.read_bytes(), plan, recipe.max_cycles), log
+        return linked.path.read_bytes(), log
 
     def _compile_library(self, target: Target, library: Library) -> list[Unit]:
         toolchain = self._toolchain(target, library.compiler)
@@ -252,6 +266,17 @@ def blank_report(recipe: Recipe) -> BuildReport:
 
 def _sources_in(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.[cS]"))
+
+
+def _check_integers(plan: Plan, target: Target) -> None:
+    word_bytes = CONVENTIONS[target.architecture].word_bytes
+    for place, parameter in enumerate(plan.of_kind("integer")):
+        for case in plan.cases:
+            if (value := case.integers[place]) > largest_integer(parameter, word_bytes):
+                raise UserError(
+                    f"{parameter.name} is {value:,}, which doesn't fit a {parameter.type} on this "
+                    f"chip (case: {case.label})"
+                )
 
 
 def _plainly(detail: str, recipe: Recipe) -> str:

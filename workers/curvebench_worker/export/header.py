@@ -85,13 +85,13 @@ def header_text(
         _wrap(" ".join(needs)),
     ]
     contract = "Buffers are word-aligned and don't overlap. Inputs stay unchanged."
-    prototype = operation.prototype(symbol)
+    prototype = operation.signature.prototype(symbol)
     if public:
         contract = f"{public.header.name} has the rules for its buffers and for what it returns."
         prototype = f"{public.returns} {prototype.split(' ', 1)[1]}"
     declarations = f"{_comment([_wrap(f'{operation.summary} {contract}')])}\n{prototype}"
     if recipe.setup:
-        setup = operation.prototype(recipe.setup).split(" ", 1)[1]
+        setup = operation.signature.prototype(recipe.setup).split(" ", 1)[1]
         declarations += f"\n\n/* Call this first, with the same arguments. */\nvoid {setup}"
     guard = f"{symbol.upper()}_EXPORT_H"
     return f"""\
@@ -99,6 +99,7 @@ def header_text(
 #ifndef {guard}
 #define {guard}
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -103,7 +103,8 @@ class Trial:
 
     def _build(self, recipe: Recipe, library: Library) -> Build:
         symbol = entry_point(recipe.operation)
-        return self._builder.build(replace(recipe, symbol=symbol, library=lambda: library))
+        alone = replace(recipe, symbol=symbol, library=lambda: library, checker=None)
+        return self._builder.build(alone)
 
     def _units(self, library: Library) -> Sequence[Unit]:
         try:
@@ -115,5 +116,7 @@ class Trial:
 def timed(image: Image, sandbox: Sandbox) -> Measurement:
     """Run the cases that decide the cycles."""
     cases = tuple(case for case in image.plan.cases if case.timed)
-    brief = replace(image, plan=image.plan.model_copy(update={"cases": cases}))
+    check = image.plan.check
+    kept = {"cases": cases, "check": check if check and check.by_reference else None}
+    brief = replace(image, plan=image.plan.model_copy(update=kept))
     return measure(brief, Simulator(TARGETS[image.target], sandbox))

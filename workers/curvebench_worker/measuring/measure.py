@@ -9,23 +9,22 @@ from statistics import median_low
 import curvebench_common
 from curvebench_common.images.elf import Program
 from curvebench_common.images.image import Image
-from curvebench_common.images.plan import Case, Plan
+from curvebench_common.images.plan import Case
 from curvebench_common.results.instructions import pack_costs
 from curvebench_common.results.measurements import (
     Divergence,
     Measurement,
     ProfileNode,
-    VectorResult,
 )
-from curvebench_worker.measuring.checking import Checker, Mistake
+from curvebench_worker.measuring.checking import Checker
+from curvebench_worker.measuring.confirming import confirmed
 from curvebench_worker.measuring.feedback import Feedback
+from curvebench_worker.measuring.records import located, place_of, record, timed_lengths
 from curvebench_worker.measuring.timing import Trial, secret_pairs, stack_is_wiped, timing_verdict
 from curvebench_worker.runners.interface import Fault, Runner, Session
 
 SLOW_CYCLES = 5_000_000
 """Above this, a quick measurement runs only the essential cases."""
-
-_SHOWN_BYTES = 256
 
 
 def measure(
@@ -40,12 +39,14 @@ def measure(
     result = Measurement(
         method=runner.method, runner=runner.name, status="pass", vectors_passed=0, vectors_total=0
     )
+    result.waivers = image.plan.waivers
     with runner.load(image.program) as session:
         trials = _run_cases(image, session, kept if quick else cases, result)
         if result.status == "pass":
             _add_figures(result, trials, image.program)
+            result.lengths = timed_lengths(image.plan, ((t.case, t.outcome.cycles) for t in trials))
             _add_verdict(result, trials, session, image.program)
-    return result
+    return confirmed(result, image, runner, [(t.case, t.outcome) for t in trials])
 
 
 def measurer_fingerprint(runner: Runner) -> str:
@@ -57,7 +58,8 @@ def measurer_fingerprint(runner: Runner) -> str:
 def _measuring_code() -> str:
     here, common = Path(__file__).parent, Path(curvebench_common.__file__).parent
     files = [*sorted(here.glob("*.py")), here.parent / "simulators" / "runner.py"]
-    files += [common / "images" / name for name in ("buffers.py", "elf.py", "plan.py")]
+    names = ("buffers.py", "calling.py", "elf.py", "plan.py", "signature.py")
+    files += [common / "images" / name for name in names]
     files.append(common / "results" / "measurements.py")
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
@@ -75,13 +77,13 @@ def _run_cases(
         call = checker.call(case, profile=case.timed)
         outcome = session.call(call)
         if isinstance(outcome, Fault):
-            _record(result, image.plan, case, None, _located(outcome, image.program))
+            record(result, image.plan, case, None, located(outcome, image.program))
             break
         if spare and not trials and outcome.cycles > SLOW_CYCLES:
             cases[:] = if_slow
-        feedback.saw(checker.output(outcome))
+        feedback.saw(checker.output(case, outcome))
         trials.append(Trial(case, call, outcome))
-        _record(result, image.plan, case, outcome.cycles, checker.mistake(case, call, outcome))
+        record(result, image.plan, case, outcome.cycles, checker.mistake(case, call, outcome))
     result.vectors_total = _vectors(cases)
     result.vectors_skipped = _vectors(image.plan.cases) - result.vectors_total
     return trials
@@ -89,53 +91,6 @@ def _run_cases(
 
 def _vectors(cases: Iterable[Case]) -> int:
     return sum(case.checked for case in cases)
-
-
-def _place(address: int, program: Program) -> str:
-    function, number = program.function_at(address), f"{address:#x}"
-    return f"at {number}" if function == number else f"at {number} in {function}"
-
-
-def _located(fault: Fault, program: Program) -> Mistake:
-    cause = fault.cause
-    if fault.address is not None:
-        cause += f", {_place(fault.address, program)}"
-    if fault.status == "timeout":
-        cause += "; if it really needs longer, raise max_cycles in the manifest"
-    return Mistake(fault.status, cause)
-
-
-def _record(
-    result: Measurement, plan: Plan, case: Case, cycles: int | None, mistake: Mistake | None
-) -> None:
-    if mistake is None:
-        if case.checked:
-            result.vectors.append(VectorResult(label=case.label, passed=True, cycles=cycles))
-            result.vectors_passed += 1
-        return
-    inputs = dict(zip(plan.input_names, case.inputs, strict=True))
-    result.vectors.append(
-        VectorResult(
-            label=case.label,
-            passed=False,
-            cycles=cycles,
-            inputs={name: data.hex() for name, data in inputs.items()},
-            expected=None if case.expected is None or not case.checked else case.expected.hex(),
-            got=None if mistake.got is None else mistake.got.hex(),
-        )
-    )
-    if result.status == "pass":
-        result.status = mistake.status
-        result.detail = f"{mistake.cause} (case: {case.label})"
-        if mistake.status == "wrong":
-            shown = [f"{name} = {_hex(data)}" for name, data in inputs.items()]
-            if mistake.got is not None and case.expected is not None:
-                shown += [f"expected {_hex(case.expected)}", f"got {_hex(mistake.got)}"]
-            result.detail += f": input {', '.join(shown)}"
-
-
-def _hex(data: bytes) -> str:
-    return (data[:_SHOWN_BYTES].hex() or "(empty)") + "..." * (len(data) > _SHOWN_BYTES)
 
 
 def _add_figures(result: Measurement, trials: list[Trial], program: Program) -> None:
@@ -149,7 +104,7 @@ def _add_figures(result: Measurement, trials: list[Trial], program: Program) -> 
     result.stack_bytes = max((len(o.stack) for o in outcomes if o.stack is not None), default=None)
     result.heap_bytes = max(_seen(outcome.heap_bytes for outcome in outcomes), default=None)
     if hazard := next((outcome.hazard for outcome in outcomes if outcome.hazard), None):
-        result.detail = f"{_place(hazard.address, program)}, {hazard.cause}"
+        result.detail = f"{place_of(hazard.address, program)}, {hazard.cause}"
     result.instruction_costs = pack_costs(median.instruction_costs)
     result.profile = [
         ProfileNode(

@@ -19,15 +19,28 @@ class BenchFault(Exception):
 
 
 @dataclass(frozen=True)
+class Secret:
+    """Bytes of the buffer area that are secret, and the input that they belong to."""
+
+    name: str
+    offset: int
+    size: int
+
+
+@dataclass(frozen=True)
 class Call:
     buffers: bytes
     """What the area at the symbol `cb_buffers` holds before the call."""
     arguments: tuple[int, ...]
-    """Up to eight pointer-sized arguments, for `cb_setup` and `cb_operation` alike."""
+    """Words as `images.calling` lays them out, for `cb_setup` and `cb_operation` alike.
+
+    Those past the eighth also lie at the start of the buffers, where a board finds them.
+    """
     max_cycles: int
     profile: bool = False
     setup_buffers: bytes = b""
     """What the area holds while `cb_setup` runs, filled up with zeros. It must leave them alone."""
+    secrets: tuple[Secret, ...] = ()
 
 
 @dataclass(frozen=True)

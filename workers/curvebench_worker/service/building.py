@@ -124,7 +124,8 @@ class BuildJob:
             posted.fingerprint = measurer_fingerprint(simulator)
         files = {posted.image.elf: elf, posted.image.plan: plan}
         if thorough:
-            longer = thorough[recipe.operation].plan(thorough=True).model_dump_json().encode()
+            whole = thorough[recipe.operation].plan(thorough=True)
+            longer = whole.waiving(recipe.waivers).model_dump_json().encode()
             posted.thorough_plan = file_digest(longer)
             files[posted.thorough_plan] = longer
         return Built(posted.offer(), posted, files)

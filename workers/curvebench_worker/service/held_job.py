@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from curvebench_common.errors import UserError
 from curvebench_common.images.image import Image
-from curvebench_common.images.plan import Plan
+from curvebench_common.images.stored_plan import read_plan
 from curvebench_common.wire import JobEnd, Lease, MeasureOrder
 from curvebench_worker.runners.interface import BenchFault
 from curvebench_worker.service.client import (
@@ -93,4 +93,4 @@ class HeldJob:
 
 
 def ordered_image(order: MeasureOrder) -> Image:
-    return Image(order.target, order.elf, Plan.model_validate_json(order.plan), order.max_cycles)
+    return Image(order.target, order.elf, read_plan(order.plan), order.max_cycles)

@@ -1,6 +1,6 @@
 """Right answers, computed in ways that share neither code nor formulas with the firmware.
 
-Nothing here is constant-time. Encodings are little-endian and of fixed length:
+Nothing here is constant-time. Encodings have a fixed length and, but for P-256, are little-endian:
 
 scalar         the curve's full length, neither clamped nor reduced
 field element  any value, which stands for its residue; outputs are canonical

@@ -26,6 +26,18 @@ def sign(secret: bytes, message: bytes) -> bytes:
     return _signing_key(secret).sign(message)
 
 
+def verify(signature: bytes, public: bytes, message: bytes) -> bool:
+    from cryptography.exceptions import InvalidSignature
+    from cryptography.hazmat.primitives.asymmetric import ed448, ed25519
+
+    kind = ed448.Ed448PublicKey if len(public) == 57 else ed25519.Ed25519PublicKey
+    try:
+        kind.from_public_bytes(public).verify(signature, message)
+    except (InvalidSignature, ValueError):
+        return False
+    return True
+
+
 def _signing_key(secret: bytes) -> "Ed448PrivateKey | Ed25519PrivateKey":
     from cryptography.hazmat.primitives.asymmetric import ed448, ed25519
 

@@ -37,7 +37,7 @@ cb_board:
     call    cb_board_greet
 serve:
     call    cb_board_accept
-    rcall   timed_call
+    rjmp    timed_call
 finish:                                 ; r25:r24 was returned, r22 says how the call ended
     clr     r1
     rcall   empty_stack
@@ -66,6 +66,22 @@ jump:                                   ; to r26:Z, and unlike EIJMP with EIND l
 /* Calls the function whose word address is in the mailbox. */
 timed_call:
     point_y_at_mailbox
+    ldi     r26, lo8(cb_buffers)        ; of the further words, the first goes into r9:r8
+    ldi     r27, hi8(cb_buffers)
+    ld      r8, X+
+    ld      r9, X+
+    ldd     r24, Y + FURTHER_WORDS
+    subi    r24, 1
+    brcs    2f
+    lsl     r24                         ; and the others on the stack, the last byte first
+    add     r26, r24
+    adc     r27, r1
+1:  subi    r24, 1
+    brcs    2f
+    ld      r0, -X
+    push    r0
+    rjmp    1b
+2:
     ldd     r30, Y + FUNCTION
     ldd     r31, Y + FUNCTION + 1
     ldd     r26, Y + FUNCTION + 2
@@ -105,9 +121,8 @@ timed_call:
     std     Y + COUNT + 1, r19
     std     Y + COUNT + 2, r20
     std     Y + COUNT + 3, r22
-    clr     r1
     ldi     r22, RETURNED
-    ret
+    rjmp    finish
 
 /* Takes the same time whatever the count, and relies on no register, not even r1. */
 cb_board_tick:

@@ -16,7 +16,6 @@
 #define RCC_APB1ENR REGISTER(0x40023840)
 #define FLASH_ACR REGISTER(0x40023c00)
 #define DWT_CTRL REGISTER(0xe0001000)
-#define DWT_CYCCNT REGISTER(0xe0001004)
 #define NVIC_ISER0 REGISTER(0xe000e100)
 #define DEMCR REGISTER(0xe000edfc)
 
@@ -34,10 +33,8 @@ enum { PLL_M = 16, PLL_N = 336, PLL_P = 2, PLL_Q = 7, WAIT_STATES = 5 };
 enum { PLL_M = 16, PLL_N = 192, PLL_P = 8, PLL_Q = 4, WAIT_STATES = 0 };
 #endif
 
-typedef uintptr_t Function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
-                           uintptr_t, uintptr_t);
-
 void cb_board_stop(void);
+uintptr_t cb_board_call(void);
 
 static void start_clock(void) {
     FLASH_ACR = WAIT_STATES;
@@ -73,15 +70,12 @@ static void empty_flash_caches(void) {
     FLASH_ACR = WAIT_STATES | PRFTEN | ICEN | DCEN;
 }
 
-static __attribute__((noinline)) uintptr_t timed_call(uint32_t address) {
-    const volatile uintptr_t *a = MAILBOX->arguments;
+static uintptr_t timed_call(void) {
     empty_flash_caches();
     TIM2_ARR = MAILBOX->tick_limit;
     TIM2_EGR = UG;
     TIM2_CR1 = URS | CEN;
-    const uint32_t start = DWT_CYCCNT;
-    uintptr_t returned = ((Function *)address)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
-    MAILBOX->count = DWT_CYCCNT - start;
+    uintptr_t returned = cb_board_call();
     TIM2_CR1 = URS;
     MAILBOX->ticks_left = MAILBOX->tick_limit - TIM2_CNT;
     return returned;
@@ -94,6 +88,6 @@ void cb_board_serve(void) {
         cb_board_stop();
         board_prepare();
         cb_board_stop();
-        board_conclude(timed_call(MAILBOX->function), RETURNED);
+        board_conclude(timed_call(), RETURNED);
     }
 }

@@ -35,7 +35,7 @@ serve:
     call    #cb_board_prepare
     call    #cb_board_stop
     mov     &MAILBOX_ADDRESS + FUNCTION, r11
-    call    #timed_call
+    jmp     timed_call
 finish:                                 ; r12 was returned, r13 says how the call ended
     mov     #MAILBOX_ADDRESS, r1
     call    #cb_board_conclude
@@ -50,6 +50,14 @@ cb_board_stop:
 timed_call:
     mov     &tick_limit, &ticks_left
     mov     &tick_limit + 2, &ticks_left + 2
+    mov     &MAILBOX_ADDRESS + FURTHER_WORDS, r13
+    rla     r13
+1:  decd    r13
+    jn      2f
+    mov     cb_buffers(r13), r12
+    push    r12
+    jmp     1b
+2:
     .irp    offset, 14, 12, 10, 8
     mov     &arguments + \offset, r12
     push    r12
@@ -75,9 +83,8 @@ timed_call:
 1:  mov     r14, &count
     mov.b   r15, &count + 2
     mov.b   r11, &count + 3
-    add     #8, r1
     mov     #RETURNED, r13
-    ret
+    jmp     finish
 
 cb_board_tick:
     bic     #TAIFG, &TACTL

@@ -11,7 +11,7 @@
 #include "avr_steps.h"
 #include "observer.h"
 
-enum { FLASH_IN_TRACE = 1 << 24, FIRST_ARGUMENT = 24 };
+enum { FLASH_IN_TRACE = 1 << 24, FIRST_ARGUMENT = 24, REGISTER_ARGUMENTS = 9 };
 #define CALLEE_SAVED 0x3003fffcu /* r2 to r17, r28 and r29 */
 
 static avr_t *avr;
@@ -251,15 +251,19 @@ static void check_registers(const uint8_t *before, uint32_t top) {
 
 int32_t machine_call(uint32_t function, const uint32_t *arguments, unsigned count) {
     uint8_t before[32];
-    uint32_t top = machine_stack_top();
-    if (!region_holds(image.ram, top - avr_return_bytes(), avr_return_bytes())) {
+    unsigned stacked = count > REGISTER_ARGUMENTS ? count - REGISTER_ARGUMENTS : 0;
+    uint32_t top = machine_stack_top() - 2 * stacked;
+    if (!region_holds(image.ram, top - avr_return_bytes(), avr_return_bytes() + 2 * stacked)) {
         observe_fault("start-up left SP outside RAM");
         return 0;
     }
     for (int number = 0; number < 32; number++)
         avr->data[number] = number == 1 ? 0 : 0x93 + 3 * number;
-    for (unsigned index = 0; index < count; index++)
+    for (unsigned index = 0; index < count - stacked; index++)
         set_pair(FIRST_ARGUMENT - 2 * index, arguments[index]);
+    for (unsigned index = 0; index < stacked; index++)
+        set_pair(top + 2 * index, arguments[REGISTER_ARGUMENTS + index]);
+    set_pair(AVR_SPL, top - 1);
     memcpy(before, avr->data, sizeof before);
     _avr_push_addr(avr, image.exit);
 

@@ -10,7 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_ARGUMENTS = 8 };
+/* Words, as images/calling.py lays them out: enough for sixteen 64-bit arguments on AVR. */
+enum { MAX_ARGUMENTS = 80 };
 
 struct region {
     uint32_t start, size;
