@@ -1,5 +1,9 @@
 """History, comparison, overview and literature, over real repositories."""
 
+from itertools import pairwise
+
+import pytest
+
 from curvebench_common.results.measurements import Budget
 from tests.support.api import ScriptedBoard, build, measurement
 
@@ -115,7 +119,7 @@ def test_published_figures_stand_apart_and_a_leaking_result_is_never_our_best(ap
     leaking = build("ed448.mul", code="quick", strategy="leaky")
     api.measured(leaking, result=measurement(cycles=1, timing="leaks"))
     strict = build("ed448.mul", code="balanced", strategy="strict", expect_timing="constant")
-    api.measured(strict, result=measurement(cycles=2, timing="constant-cycles"))
+    api.measured(strict, result=measurement(cycles=2, timing="constant-cycles", stack_bytes=9))
 
     (headline,) = api.get("overview")["headlines"]
     assert (headline["best"]["strategy"], headline["best"]["cycles"]) == ("portable", 900)
@@ -129,7 +133,7 @@ def test_an_estimate_stands_in_where_nothing_measured_is_published(api):
     measure(api, "main", 900)
     published = api.get("overview")["headlines"][0]["published"]
     assert (published["cycles"], published["estimate"]) == (58_619_275, True)
-    assert api.get("regressions") == {"regressions": [], "commits_checked": 0}
+    assert api.get("regressions") == {"regressions": [], "commits_checked": 0, "not_judged": 0}
 
 
 def test_a_board_is_our_best_only_if_the_simulator_passes_the_image_too(api):
@@ -140,3 +144,91 @@ def test_a_board_is_our_best_only_if_the_simulator_passes_the_image_too(api):
         board.measure(cycles=10)
         api.worker.claim("simulators").post_result(measurement(status=status)).raise_for_status()
         assert [each["best"]["method"] for each in api.get("overview")["headlines"]] == methods
+
+
+def test_a_narrow_run_hides_no_regression_and_replaces_no_best(api, repository):
+    first, between, slow, newest = (repository.commit() for _ in range(4))
+    portable = build(code="slowest", strategy="slow")
+    for sha, cycles in ((first, 1000), (slow, 1880)):
+        measure(api, sha, cycles, build("x25519"), portable if sha == slow else build("ed448.sign"))
+    api.measured(build("x25519"), ref=between, operations=["x25519"])
+    worse = build(code="worse", strategy="slow")
+    api.measured(worse, result=measurement(cycles=1881), ref=newest, strategies=["slow"])
+
+    (found,) = api.get("regressions")["regressions"]
+    assert (found["base"]["sha"], found["head"]["sha"]) == (first, slow)
+    assert [
+        (each["operation"], each["best"]["commit"]) for each in api.get("overview")["headlines"]
+    ] == [
+        ("x448", slow),
+        ("x25519", slow),
+    ]
+    told = api.get("latest")
+    assert (told["commit"]["sha"], told["results"], told["older_results"]) == (newest, 3, 2)
+    comparison = api.get("comparison", head=slow)
+    assert (comparison["base"]["sha"], comparison["verdict"]) == (first, "fail")
+
+
+def test_a_run_that_ended_early_is_named_until_it_is_made_up_for(api):
+    run = api.start()
+    api.worker.build(build("x448"), build("x25519"))
+    api.worker.claim("simulators").post_result().raise_for_status()
+    assert [(r["state"], r["results"], r["images"]) for r in api.get("latest")["runs"]] == [
+        ("running", 1, 2)
+    ]
+    api.admin.post(f"runs/{run}/cancel").raise_for_status()
+    assert [each["state"] for each in api.get("latest")["runs"]] == ["cancelled"]
+    api.measured(build("x448"), build("x25519"))
+    assert api.get("latest")["runs"] == []
+
+
+def test_a_boards_figure_is_our_best_until_a_commit_changes_the_image(api, repository):
+    board = ScriptedBoard(api, "mega").test()
+    api.measured(build(), build("x25519", failure="too-big"), boards=["atmega2560"])
+    board.measure(cycles=10)
+    for image, best, methods in (
+        (build(), ["board"], ["simulated", "board"]),
+        (build(code="changed"), ["simulated"], ["simulated", "board"]),
+        (build("x25519", failure="too-big"), [], []),
+    ):
+        api.measured(image, ref=repository.commit())
+        assert [each["best"]["method"] for each in api.get("overview")["headlines"]] == best
+        assert [row["method"] for row in api.get("results", at="main", operation="x448")] == methods
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_two_strategies_show_a_failure_or_a_leak_that_both_have(api):
+    for operation, result in (("x448", {"status": "wrong"}), ("x25519", {"timing": "leaks"})):
+        both = [build(operation, strategy=name, expect_timing="leaks") for name in "ab"]
+        api.measured(*both, result=measurement(**result), operations=[operation])
+    found = api.get("comparison", head="main", base_strategy="a", head_strategy="b")
+    assert sorted((c["base"]["findings"], c["head"]["timing"]) for c in found["changes"]) == [
+        ("", "leaks"),
+        ("wrong", "constant"),
+    ]
+    assert found["counts"]["unchanged"] == 0
+
+
+def test_history_and_the_overview_hold_imported_cycles_to_one_threshold(api):
+    names = {"target": "chip", "operation": "op", "strategy": "ref", "source": "file"}
+    commits = [
+        {"name": f"v{number}", "entries": [names | {"cycles": cycles}]}
+        for number, cycles in enumerate((100_000, 100_050, 100_550))
+    ]
+    api.admin.post("imports", json={"project": "demo", "file": "f", "commits": commits})
+    (series,) = api.get("history", series=api.get("series")[0]["id"])["series"]
+    steps = [b["cycles"] - a["cycles"] > b["noise"] for a, b in pairwise(series["points"])]
+    assert steps == [False, True]
+    assert [each["head"]["sha"] for each in api.get("regressions")["regressions"]] == ["v2"]
+
+
+def test_imported_branches_give_way_to_those_of_git(api, repository):
+    first, second = repository.git("rev-parse", "HEAD"), repository.commit()
+    entry = {"target": "chip", "operation": "op", "strategy": "ref", "source": "file", "cycles": 1}
+    commits = [{"name": sha, "branch": "old", "entries": [entry]} for sha in (first, second)]
+    api.admin.post("imports", json={"project": "late", "file": "f", "commits": commits})
+    assert api.get("projects/late/branches") == [{"name": "old", "commit": second}]
+    api.admin.put("projects/late", json={"url": str(repository.folder)}).raise_for_status()
+    api.start(project="late")
+    assert [row["branch"] for row in api.get("results", project="late")] == ["main", "main"]
+    assert api.get("projects/late/commits")[0]["parents"] == [first]

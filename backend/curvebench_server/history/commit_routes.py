@@ -2,22 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from curvebench_server.projects.lookup import NEWEST_FIRST, ancestry, find_commit, find_project
+from curvebench_server.projects.graph import graph_of
+from curvebench_server.projects.lookup import find_commit, find_project
 from curvebench_server.projects.models import Branch, Commit, CommitParent
 from curvebench_server.projects.schemas import (
     BranchView,
     CommitView,
 )
+from curvebench_server.results.measured import measured_commits
 from curvebench_server.results.models import Entry
 from curvebench_server.rows import view_of
 from curvebench_server.server import MAX_ID, ThisServer
-from curvebench_server.storage.base import written_out
+from curvebench_server.storage.base import one_of
 
 router = APIRouter(tags=["projects"])
 
@@ -45,13 +48,13 @@ def list_commits(
     """In git order, newest first."""
     with server.database.reading() as db:
         owner = find_project(db, project)
-        query = select(Commit).filter_by(project_id=owner.id).order_by(*NEWEST_FIRST)
-        if branch:
-            reached = ancestry(db, find_commit(db, owner, branch))
-            query = query.where(Commit.id.in_(written_out(reached)))
-        if measured:
-            query = query.where(_MEASURED)
-        return _views(db, db.scalars(query.limit(limit).offset(offset)).all())
+        tip = find_commit(db, owner, branch) if branch else None
+        graph = graph_of(db, owner)
+        span = graph.ancestors(tip.id) if tip else graph.everything()
+        listed = measured_commits(db, owner, span) if measured else span.newest_first()
+        page = list(islice(listed, offset, offset + limit))
+        found = {one.id: one for one in db.scalars(select(Commit).where(one_of(Commit.id, page)))}
+        return _views(db, [found[commit] for commit in page])
 
 
 @router.get("/projects/{project}/commits/{commit:path}")

@@ -2,20 +2,21 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from curvebench_common.results.judging import Topic
-from curvebench_common.results.measurements import Method, Status, Timing
+from curvebench_common.results.measurements import Method
 from curvebench_server.errors import NotFound
-from curvebench_server.history.commits import MeasuredCommit, measured_commits
-from curvebench_server.projects.lookup import find_project
-from curvebench_server.projects.models import Project
+from curvebench_server.history.latest import Latest, describe_latest
+from curvebench_server.history.points import Point, newest_with_points, points_of, read_rows
+from curvebench_server.projects.graph import branch_tips, graph_of
+from curvebench_server.projects.lookup import find_commit, find_project
+from curvebench_server.projects.models import Commit, Project
 from curvebench_server.projects.schemas import CommitSummary
 from curvebench_server.responses import plain_json
-from curvebench_server.results.judged import JUDGED, figures_of, judged_cells
-from curvebench_server.results.models import Build, Entry, Result, Series
+from curvebench_server.results.models import Series
 from curvebench_server.server import MAX_ID, ThisServer
+from curvebench_server.storage.base import one_of
 
 router = APIRouter(tags=["history"])
 
@@ -31,27 +32,19 @@ class SeriesView(BaseModel):
     source: str
 
 
-class Point(BaseModel):
-    commit: int = Field(description="An index into `commits`.")
-    entry: int
-    status: Status | None
-    timing: Timing | None
-    expect_timing: Timing | None
-    cycles: int | None
-    flash_bytes: int | None
-    ram_bytes: int | None
-    stack_bytes: int | None
-    fails_on: Topic | None = Field(description="The gravest of its findings. Null if it passes.")
-    retooled: bool = Field(description="The toolchain or simulator differs from the last point's.")
-    after_gap: bool = Field(description="Other commits lie between the last point's and its own.")
-
-
 class SeriesHistory(SeriesView):
     points: list[Point]
 
 
+class HistoryCommit(CommitSummary):
+    branch: str = Field(description="As in the result columns.")
+    aside: bool = Field(
+        description="Whether it is off the first-parent line of `branch`, or of the default branch."
+    )
+
+
 class History(BaseModel):
-    commits: list[CommitSummary] = Field(description="Oldest first; each is in some series.")
+    commits: list[HistoryCommit] = Field(description="Oldest first; each is in some series.")
     series: list[SeriesHistory]
 
 
@@ -60,33 +53,15 @@ class HistoryQuery(BaseModel):
     series: list[Annotated[int, Field(ge=1, le=MAX_ID)]] = Field(max_length=MAX_SERIES)
     branch: str | None = Field(None, description="A branch or commit. Without it, all commits.")
     first_parent: bool = Field(True, description="Leave out what was merged into the branch.")
+    limit: int | None = Field(None, ge=1, le=MAX_ID, description="Only so many newest commits.")
 
 
 _SERIES_FIELDS = tuple(SeriesView.model_fields)
-_POINT_FIELDS = tuple(Point.model_fields)
 _SERIES = select(*(getattr(Series, name) for name in _SERIES_FIELDS)).where(
     Series.project_id == bindparam("project")
 )
 _ONE_SERIES = _SERIES.where(Series.id == bindparam("series"))
-_POINTS = (
-    select(
-        Entry.commit_id,
-        Entry.id,
-        func.coalesce(Result.status, Build.failure),
-        Result.timing,
-        Build.expect_timing,
-        Result.cycles,
-        Build.flash_bytes,
-        Build.ram_bytes,
-        Result.stack_bytes,
-        *judged_cells(),
-        Build.toolchain,
-        Result.fingerprint,
-    )
-    .join(Build, Build.id == Entry.build_id)
-    .outerjoin(Result, Result.id == Entry.result_id)
-    .where(Entry.series_id == bindparam("series"), Entry.newest)
-)
+_COMMITS = select(Commit.id, Commit.sha, Commit.committed_at, Commit.author, Commit.subject)
 
 
 @router.get("/series", response_model=list[SeriesView])
@@ -97,29 +72,51 @@ def list_series(server: ThisServer, project: str | None = None) -> Response:
     return plain_json([dict(zip(_SERIES_FIELDS, row, strict=True)) for row in rows])
 
 
+@router.get("/latest")
+def get_latest(
+    server: ThisServer, project: str | None = None, branch: str | None = None
+) -> Latest | None:
+    """Which commits the results of a branch or commit come from, and which runs will add to them.
+
+    `results` with `at` gives those results. It is null while nothing is measured.
+    """
+    with server.database.reading() as db:
+        return describe_latest(db, find_project(db, project), branch)
+
+
 @router.get("/history", response_model=History)
 def get_history(wanted: Annotated[HistoryQuery, Query()], server: ThisServer) -> Response:
     """The newest entry of each commit, for each of these series, in git order."""
     with server.database.reading() as db:
         project = find_project(db, wanted.project)
         series = {id_: _series(db, project, id_) for id_ in wanted.series}
-        rows = {id_: _rows(db, id_) for id_ in series}
-        with_points = set[int]().union(*rows.values())
-        line = measured_commits(db, project, wanted.branch, wanted.first_parent, with_points)
-    commits = line[::-1]
-    return plain_json(
-        {
-            "commits": [
-                {
-                    "sha": each.sha,
-                    "committed_at": each.committed_at,
-                    "author": each.author,
-                    "subject": each.subject,
-                }
-                for each in commits
-            ],
-            "series": [{**series[id_], "points": _points(commits, rows[id_])} for id_ in rows],
+        tips = branch_tips(db, project)
+        tip = find_commit(db, project, wanted.branch).id if wanted.branch else None
+        graph = graph_of(db, project)
+        if tip is None:
+            span, tip = graph.everything(), tips.get(project.default_branch or "")
+        else:
+            span = graph.line(tip) if wanted.first_parent else graph.ancestors(tip)
+        only = newest_with_points(db, project, span, series, wanted.limit) if wanted.limit else None
+        rows = {id_: read_rows(db, id_, only) for id_ in series}
+        commits = span.among(commit for each in rows.values() for commit in each)[::-1]
+        for id_, one in series.items():
+            one["points"] = points_of(db, graph, commits, id_, one["method"], rows[id_])
+        listed = db.connection().execute(_COMMITS.where(one_of(Commit.id, commits))).all()
+    branch_of = graph.branch_names(tips)
+    described = {
+        id_: {
+            "sha": sha,
+            "committed_at": committed_at,
+            "author": author,
+            "subject": subject,
+            "branch": branch_of(id_),
+            "aside": tip is not None and not graph.is_on_line(id_, tip),
         }
+        for id_, sha, committed_at, author, subject in listed
+    }
+    return plain_json(
+        {"commits": [described[id_] for id_ in commits], "series": list(series.values())}
     )
 
 
@@ -128,26 +125,3 @@ def _series(db: Session, project: Project, series_id: int) -> dict[str, Any]:
     if row := db.connection().execute(_ONE_SERIES, values).first():
         return row._asdict()
     raise NotFound(f"'{project.name}' has no series {series_id}. `series` lists them.")
-
-
-def _rows(db: Session, series_id: int) -> dict[int, tuple[Any, ...]]:
-    rows = db.connection().execute(_POINTS, {"series": series_id}).all()
-    return {row[0]: row[1:] for row in rows}
-
-
-def _points(
-    commits: list[MeasuredCommit], rows: dict[int, tuple[Any, ...]]
-) -> list[dict[str, Any]]:
-    points = []
-    tools, generation = None, 0
-    for index, commit in enumerate(commits):
-        if row := rows.get(commit.id):
-            measured = row[-1] is not None  # a build error says nothing of the simulator
-            retooled = measured and tools not in (None, row[-2:])
-            tools = row[-2:] if measured else tools
-            after_gap = 0 < generation < commit.generation - 1
-            generation = commit.generation
-            fails_on = figures_of(row[-2 - JUDGED :]).fails_on
-            cells = (index, *row[: -2 - JUDGED], fails_on, retooled, after_gap)
-            points.append(dict(zip(_POINT_FIELDS, cells, strict=True)))
-    return points

@@ -12,6 +12,7 @@ from curvebench_common.errors import UserError
 from curvebench_common.importing.wire import SERIES_FIELDS, YEARS, ImportedCommit, ImportedEntry
 from curvebench_common.results.columns import COVERAGE_COLUMNS
 from curvebench_common.results.judging import Figures
+from curvebench_server.imports.branches import record_imported_branches
 from curvebench_server.projects.lookup import match_commit
 from curvebench_server.projects.models import Branch, Commit, Project
 from curvebench_server.results.models import Build, Entry, Result
@@ -90,6 +91,7 @@ class Import:
         for commit, keys in drafts:
             wanted = {series[name]: links[key] for name, key in keys.items()}
             self._add_run(self._commit(commit), wanted, failing)
+        record_imported_branches(self._db, self._project)
 
     def _builds_and_results(self, entries: dict[str, ImportedEntry]) -> dict[str, tuple[int, int]]:
         """Return their ids by key, adding those that are new."""
@@ -136,6 +138,7 @@ class Import:
                 project_id=self._project.id,
                 sha=told.name,
                 committed_at=told.committed_at or now(),
+                imported_branch=told.branch,
                 author=told.author,
                 subject=told.subject,
             )

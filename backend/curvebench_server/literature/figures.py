@@ -1,23 +1,27 @@
 """Sets published figures beside the project's own, and says where the two differ in kind."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Row, and_
 from sqlalchemy.orm import Session
 
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.literature import PAPERS, PublishedFigure
 from curvebench_common.results.measurements import Method, Timing
-from curvebench_common.wire import BOARD_METHODS
-from curvebench_server.results.models import Build, Entry, Result, Series, of_entries
+from curvebench_server.projects.lookup import summaries
+from curvebench_server.results.judged import figures_of, judged_cells
+from curvebench_server.results.models import Build, Entry, of_entries
+from curvebench_server.results.nearest import Found, Lookback
+from curvebench_server.results.store import SeriesName
+from curvebench_server.storage.base import one_of
 
 
 class OwnFigure(BaseModel):
     entry: int
     series: int
+    commit: str = Field(description="The series' nearest measured commit.")
     strategy: str
     method: Method
     cycles: int
@@ -75,13 +79,31 @@ def _differences(figure: PublishedFigure) -> Iterator[str]:
         yield "A modelled figure of ours only estimates what such a chip would count."
 
 
-class OwnFigures:
-    """A commit has thousands, and a page shows few: a row becomes a model only when asked for."""
+class _Row(NamedTuple):
+    name: SeriesName
+    found: Found
+    image: int | None
+    cells: Sequence[Any]
 
-    def __init__(self, fastest_first: Iterable[Row[*tuple[Any, ...]]]) -> None:
-        self._rows = defaultdict(list)
-        for row in fastest_first:
-            self._rows[row[:2]].append(row)
+
+class OwnFigures:
+    """The project's sound figures. It has thousands, so each is judged only when asked for.
+
+    Imported figures are someone else's, and a virtual board's only show that the farm works.
+    """
+
+    def __init__(self, db: Session, lookback: Lookback | None, latest: Iterable[Found]) -> None:
+        self._rows: dict[tuple[str, str], list[_Row]] = defaultdict(list)
+        if lookback is None:
+            return
+        own = {e.entry: e for e in latest if lookback.series[e.series].method != "imported"}
+        self._commits = summaries(db, {found.commit for found in own.values()})
+        self._place = lookback.graph.place
+        query = of_entries(*judged_cells(), Build.image_id, Entry.id).where(one_of(Entry.id, own))
+        for cells in db.connection().execute(query).all():
+            found = own[cells[-1]]
+            name = lookback.series[found.series]
+            self._rows[name.target, name.operation].append(_Row(name, found, cells[-2], cells))
 
     @property
     def keys(self) -> list[tuple[str, str]]:
@@ -89,47 +111,38 @@ class OwnFigures:
         return list(self._rows)
 
     def best(self, target: str, operation: str, strategy: str | None = None) -> OwnFigure | None:
-        for row in self._rows.get((target, operation), ()):
-            if strategy in (None, row.strategy):
-                return OwnFigure.model_validate(row._mapping)
-        return None
-
-
-def own_figures(db: Session, commit_id: int) -> OwnFigures:
-    """Return what no runner fails or finds leaking.
-
-    Imported figures are someone else's, and a virtual board's only show that the farm works.
-    """
-    query = (
-        of_entries(
-            Series.target,
-            Series.operation,
-            Entry.build_id,
-            Entry.id.label("entry"),
-            Series.id.label("series"),
-            Series.strategy,
-            Series.method,
-            Result.cycles,
-            Build.flash_bytes,
-            Result.stack_bytes,
-            Result.timing,
+        """Return the fastest that no runner fails or finds leaking."""
+        rows = self._rows.get((target, operation), ())
+        judged = [(r, figures_of(r.cells)) for r in rows if strategy in (None, r.name.strategy)]
+        faulty = {row.found.build for row, its in judged if its.broken or its.timing == "leaks"}
+        sound = [
+            (its.cycles, its.flash_bytes or 0, row.name, row.found, its)
+            for row, its in judged
+            if its.cycles is not None
+            and row.found.build not in faulty
+            and row.name.method != "virtual-board"
+            and not (row.name.method == "board" and self._is_outdated(row, rows))
+        ]
+        if not sound:
+            return None
+        cycles, _, name, found, figures = min(sound)
+        return OwnFigure(
+            entry=found.entry,
+            series=found.series,
+            commit=self._commits[found.commit].sha,
+            strategy=name.strategy,
+            method=name.method,
+            cycles=cycles,
+            flash_bytes=figures.flash_bytes,
+            stack_bytes=figures.stack_bytes,
+            timing=figures.timing,
         )
-        .where(Entry.commit_id == commit_id, Entry.newest, Result.status == "pass")
-        .where(Result.cycles.is_not(None), Result.timing != "leaks")
-        .where(Series.method.not_in(("imported", "virtual-board")))
-        .order_by(Result.cycles, Build.flash_bytes, Series.strategy)
-    )
-    # On a simulator, which sees path and addresses. A board can't.
-    short_of_constant = and_(
-        Result.timing == "constant-cycles",
-        Build.expect_timing == "constant",
-        Series.method.not_in(BOARD_METHODS),
-    )
-    faulted = (
-        of_entries(Entry.build_id)
-        .where(Entry.commit_id == commit_id, Entry.newest)
-        .where((Result.status != "pass") | (Result.timing == "leaks") | short_of_constant)
-    )
-    faulty_builds = set(db.scalars(faulted))
-    rows = db.connection().execute(query).all()
-    return OwnFigures(row for row in rows if row.build_id not in faulty_builds)
+
+    def _is_outdated(self, row: _Row, others: Iterable[_Row]) -> bool:
+        """A board's figure holds only until a newer commit changes the image."""
+        return any(
+            other.name.strategy == row.name.strategy
+            and other.image != row.image
+            and self._place(other.found.commit) > self._place(row.found.commit)
+            for other in others
+        )

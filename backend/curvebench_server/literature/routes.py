@@ -5,9 +5,10 @@ from sqlalchemy.orm import Session
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.literature import published_figures
 from curvebench_common.operations import catalogue, priority
-from curvebench_server.history.commits import MeasuredCommit, commits_with_runs
-from curvebench_server.literature.figures import OwnFigure, OwnFigures, Published, own_figures
+from curvebench_server.literature.figures import OwnFigure, OwnFigures, Published
+from curvebench_server.projects.lookup import find_project, no_project_yet, summaries
 from curvebench_server.projects.schemas import CommitSummary
+from curvebench_server.results.nearest import Lookback, position_of
 from curvebench_server.server import ThisServer
 
 router = APIRouter(tags=["literature"])
@@ -20,7 +21,7 @@ class LiteratureRow(BaseModel):
 
 
 class Literature(BaseModel):
-    commit: CommitSummary | None = Field(description="Where our figures are from.")
+    commit: CommitSummary | None = Field(description="The branch's newest measured commit.")
     rows: list[LiteratureRow]
 
 
@@ -52,16 +53,16 @@ def list_operations() -> list[OperationView]:
 def get_literature(
     server: ThisServer, project: str | None = None, branch: str | None = None
 ) -> Literature:
-    """Every figure of the five papers, beside those of the branch's newest measured commit."""
+    """Every figure of the five papers, beside our latest on a branch or at a commit."""
     with server.database.reading() as db:
-        commits, own = _newest(db, project, branch)
+        commit, own = _latest(db, project, branch)
     rows = []
     for figure in published_figures():
         key = figure.target, figure.operation or ""
         same = own.best(*key, figure.strategy) if figure.strategy else None
         best = own.best(*key)
         rows.append(LiteratureRow(published=Published.of(figure), same_technique=same, best=best))
-    return Literature(commit=_first(commits), rows=rows)
+    return Literature(commit=commit, rows=rows)
 
 
 @router.get("/overview")
@@ -70,27 +71,31 @@ def get_overview(
 ) -> Overview:
     """Headline operations are all but those on fields and integers, unless there is no other."""
     with server.database.reading() as db:
-        commits, own = _newest(db, project, branch)
-    keys = [key for key in own.keys if not key[1].startswith(("fp", "fq", "int"))] or own.keys
+        commit, own = _latest(db, project, branch)
+    major = [key for key in own.keys if not key[1].startswith(("fp", "fq", "int"))]
+    return Overview(commit=commit, headlines=_headlines(own, major) or _headlines(own, own.keys))
+
+
+def _headlines(own: OwnFigures, keys: list[tuple[str, str]]) -> list[Headline]:
     order = list(TARGETS)
-    keys.sort(key=lambda key: (priority(key[1]), key[1], order.index(key[0])))
-    headlines = [
+    places = {operation: priority(operation) for operation in {key[1] for key in keys}}
+    return [
         Headline(target=key[0], operation=key[1], best=best, published=_lowest(*key))
-        for key in keys
+        for key in sorted(keys, key=lambda key: (places[key[1]], key[1], order.index(key[0])))
         if (best := own.best(*key))
     ]
-    return Overview(commit=_first(commits), headlines=headlines)
 
 
-def _newest(
+def _latest(
     db: Session, project: str | None, branch: str | None
-) -> tuple[list[MeasuredCommit], OwnFigures]:
-    commits = commits_with_runs(db, project, branch)
-    return commits, own_figures(db, commits[0].id) if commits else OwnFigures([])
-
-
-def _first(commits: list[MeasuredCommit]) -> CommitSummary | None:
-    return CommitSummary.model_validate(commits[0]) if commits else None
+) -> tuple[CommitSummary | None, OwnFigures]:
+    if not no_project_yet(db, project):
+        owner = find_project(db, project)
+        if position := position_of(db, owner, branch):
+            lookback = Lookback(db, owner)
+            commit = summaries(db, [position.newest])[position.newest]
+            return commit, OwnFigures(db, lookback, lookback.latest(position).values())
+    return None, OwnFigures(db, None, ())
 
 
 def _lowest(target: str, operation: str) -> Published | None:

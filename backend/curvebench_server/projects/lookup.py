@@ -1,16 +1,14 @@
 """Finding projects and commits by the names that users give."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError, suggestion
 from curvebench_server.errors import NotFound, Unnamed
-from curvebench_server.projects.models import Branch, Commit, CommitParent, Project, Tag
-
-NEWEST_FIRST = (Commit.generation.desc(), Commit.committed_at.desc(), Commit.id.desc())
-"""Git order: no commit comes after one of its parents."""
+from curvebench_server.projects.models import Branch, Commit, Project, Tag
+from curvebench_server.projects.schemas import CommitSummary
 
 MIN_PREFIX = 4
 
@@ -23,12 +21,11 @@ _TIP_ID = select(Branch.commit_id).filter_by(
 _BY_HASH_OR_BRANCH = _COMMITS.where(
     (Commit.sha == bindparam("name")) | (Commit.id == _TIP_ID.scalar_subquery())
 ).order_by(Commit.sha != bindparam("name"))
-_PARENTS = (
-    select(CommitParent.commit_id, CommitParent.parent_id)
-    .join(Commit, Commit.id == CommitParent.commit_id)
-    .where(Commit.project_id == bindparam("project"), Commit.generation <= bindparam("generation"))
-)
-_FIRST_PARENTS = _PARENTS.where(CommitParent.position == 0)
+
+
+def no_project_yet(db: Session, name: str | None) -> bool:
+    """Whether a request names no project, and a new server has none to take instead."""
+    return name is None and db.scalar(select(Project.id).limit(1)) is None
 
 
 def find_project(db: Session, name: str | None) -> Project:
@@ -52,6 +49,8 @@ def match_commit(db: Session, project: Project, name: str) -> Commit | None:
     if len(name) < MIN_PREFIX:
         return None
     starts = Commit.sha.startswith(name.lower(), autoescape=True)
+    if name.isascii() and name.isalnum():  # no index serves LIKE
+        starts &= Commit.sha.between(name.lower(), f"{name.lower()}zzzz")
     found = db.scalars(_COMMITS.where(starts).limit(2), {"project": project.id}).all()
     if len(found) > 1:
         raise UserError(f"Several commits start with '{name}'. Give more of the hash.")
@@ -77,17 +76,6 @@ def tags_of(db: Session, project: Project) -> dict[str, str]:
     return {row.name: row.sha for row in db.execute(tags)}
 
 
-def ancestry(db: Session, tip: Commit, first_parent: bool = False) -> set[int]:
-    """Return the ids of a commit and of all that it descends from.
-
-    This is no recursive query, for which PostgreSQL scans the whole table once per generation.
-    """
-    query = _FIRST_PARENTS if first_parent else _PARENTS
-    bounds = {"project": tip.project_id, "generation": tip.generation}
-    parents = defaultdict(list)
-    for child, parent in db.connection().execute(query, bounds).all():
-        parents[child].append(parent)
-    reached = [tip.id]
-    for commit in reached:
-        reached += parents.pop(commit, ())
-    return set(reached)
+def summaries(db: Session, ids: Iterable[int]) -> dict[int, CommitSummary]:
+    commits = db.scalars(select(Commit).where(Commit.id.in_(list(ids))))
+    return {commit.id: CommitSummary.model_validate(commit) for commit in commits}

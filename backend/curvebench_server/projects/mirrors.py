@@ -92,7 +92,8 @@ def fetch_commit(
 
         with server.database.reading() as db:
             tips = select(Commit.sha).join(Branch).where(Branch.project_id == project.id)
-            known, known_tags = db.scalars(tips).all(), tags_of(db, project)
+            known = db.scalars(tips.where(Commit.generation > 0)).all()
+            known_tags = tags_of(db, project)
         new = mirror.ancestry(
             [sha, *branches.values(), *tags.values()], [*known, *known_tags.values()]
         )

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from curvebench_server.storage.base import Base, now
@@ -32,7 +32,11 @@ class Commit(Base):
     """Recorded with all its ancestors, whether or not they were measured."""
 
     __tablename__ = "commits"
-    __table_args__ = (UniqueConstraint("project_id", "sha"),)
+    __table_args__ = (
+        UniqueConstraint("project_id", "sha"),
+        Index(None, "project_id", "id"),
+        Index(None, "project_id", "generation"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
@@ -42,6 +46,8 @@ class Commit(Base):
     committed_at: Mapped[datetime]
     author: Mapped[str] = mapped_column(default="")
     subject: Mapped[str] = mapped_column(default="")
+    imported_branch: Mapped[str | None]
+    """The branch that an imported file gave it. It counts only until git has the commit."""
     tree: Mapped[str | None]
     """The artifact with its files, once a worker has asked for them."""
     thresholds: Mapped[dict[str, Any] | None]

@@ -58,6 +58,7 @@ class ProjectView(BaseModel):
     manifest_folder: str | None
     overlay: str = Field(description="The digest of what is laid over each commit, or empty.")
     default_branch: str | None
+    created_at: datetime
     github: GitHubLinkView | None
     private: bool = Field(description="Whether reading it needs a token, even on an open server.")
     problem: str = Field(description="Why the server can't use its credentials or reach GitHub.")

@@ -2,7 +2,7 @@ import csv
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 from types import SimpleNamespace
 from typing import Annotated
 
@@ -13,6 +13,7 @@ from curvebench_common.images.source_lines import source_line
 from curvebench_common.results.columns import spreadsheet_safe
 from curvebench_common.results.judging import Exposure
 from curvebench_server.errors import NotFound
+from curvebench_server.projects.graph import branch_tips, graph_of
 from curvebench_server.projects.guard import StillAllowed
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.responses import plain_json
@@ -42,9 +43,11 @@ class CsvResponse(StreamingResponse):
 @router.get("/results", response_model=list[ResultRow])
 def list_results(page: Annotated[ResultPage, Query()], server: ThisServer) -> Response:
     """By project, newest commit first, then by target, operation and strategy."""
-    rows = chain.from_iterable(RowSelection(server.database, page).batches(list))
-    shown = islice(rows, page.offset, page.offset + page.limit)
-    whole = ((*commit, *shared, *ids, *last) for commit, shared, *ids, last in shown)
+    batches = RowSelection(server.database, page).batches(list, page.offset, page.limit)
+    whole = (
+        (*commit, *shared, run, series, entry, *branch, *last)
+        for commit, shared, run, series, entry, branch, last in chain.from_iterable(batches)
+    )
     return plain_json([dict(zip(FIELDS, row, strict=True)) for row in whole])
 
 
@@ -69,7 +72,7 @@ def _csv_chunks(selection: RowSelection, still_allowed: StillAllowed) -> Iterato
     for rows in selection.batches(_csv_cells):
         if not still_allowed():  # break the connection, or the part would pass for the whole
             raise ConnectionAbortedError("A download was cut off, since its caller's access ended.")
-        yield "".join(["%s,%s,%d,%d,%d,%s\r\n" % row for row in rows])  # noqa: UP031, it is quicker
+        yield "".join(["%s,%s,%d,%d,%d,%s,%s\r\n" % row for row in rows])  # noqa: UP031, quicker
 
 
 def _csv_cells(rows: list[Row]) -> list[str]:
@@ -91,7 +94,8 @@ def get_entry(entry_id: EntryId, server: ThisServer) -> EntryDetail:
         build = db.get_one(Build, entry.build_id)
         result = db.get_one(Result, entry.result_id) if entry.result_id else Result()
         [row] = shared_fields(db.connection(), [entry_id])
-    ids = entry.run_id, entry.series_id, entry.id
+        branch = graph_of(db, project).branch_names(branch_tips(db, project))(commit.id)
+    ids = entry.run_id, entry.series_id, entry.id, branch
     head = commit_fields(project.name, commit.sha, commit.committed_at)
     fields = (*head, *row[1:AFTER_IDS], *ids, *row[AFTER_IDS:])
     elf = server.artifacts.get(build.elf)

@@ -26,6 +26,11 @@ class ResultFilter(BaseModel):
     project: str | None = None
     commit: list[str] = Field([], max_length=100, description="Hashes, short ones or branches.")
     branch: str | None = Field(None, description="This tip and all its ancestors.")
+    at: str | None = Field(
+        None,
+        description="A branch or commit. Gives one row for each series: its result there, or else "
+        "at its nearest measured ancestor.",
+    )
     run: int | None = Field(None, ge=1, le=MAX_ID)
     target: list[str] = Field([], max_length=100, description=_PATTERNS)
     operation: list[str] = Field([], max_length=100, description=_PATTERNS)
@@ -71,6 +76,10 @@ class ResultRow(BaseModel):
     run: int
     series: int
     entry: int
+    branch: str = Field(
+        description="The branch whose first parents lead to the commit: the default one, or else "
+        "the first by name, or `(no branch)`. Empty if an imported file didn't say."
+    )
     vectors_skipped: int | None = Field(
         description="How many were left out, on top of `vectors_total`. Null if that is unknown."
     )

@@ -39,6 +39,7 @@ def plain_name(text: str) -> str:
 @dataclass
 class FoundCommit:
     committed_at: datetime | None = None
+    branch: str | None = None
     author: str = ""
     subject: str = ""
     entries: dict[tuple[object, ...], tuple[str, Fields]] = field(default_factory=dict)

@@ -17,10 +17,10 @@ from curvebench_common.results.measurements import Coverage, Method, Status, Tim
 
 FIGURES = COLUMNS[COLUMNS.index("cycles") : COLUMNS.index("timing")]
 
-_READ = (*COLUMNS, "expect_timing", "source", *COVERAGE_COLUMNS)
+_READ = (*COLUMNS, "expect_timing", "source", "branch", *COVERAGE_COLUMNS)
 _NUMBERS = (*FIGURES, "vectors_skipped")
 _SERVERS_OWN = ("run", "series", "entry", "notice")
-_NAMES = ("project", "target", "operation", "strategy", "source")
+_NAMES = ("project", "target", "operation", "strategy", "source", "branch")
 _CHOICES = {
     "method": Method,
     "status": Status,
@@ -73,6 +73,14 @@ def _add(place: str, fields: Fields, found: Collector) -> None:
     commit = found.commit(str(fields.pop("commit", "")))
     if isinstance(time := fields.pop("committed_at", None), datetime):
         commit.committed_at = commit.committed_at or time
+    if branch := str(fields.pop("branch", "")):
+        if commit.branch not in (None, branch):
+            raise found.error(
+                place,
+                f"its commit is on the branch '{branch}' here, and on '{commit.branch}' in an "
+                "earlier row. Give each commit one branch.",
+            )
+        commit.branch = branch
     method, source = fields.pop("method", "imported"), fields.get("source")
     if method in ("board", "virtual-board"):
         source = source or fields.get("runner")

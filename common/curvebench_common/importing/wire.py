@@ -65,6 +65,9 @@ class ImportedEntry(BaseModel, extra="forbid"):
 class ImportedCommit(BaseModel, extra="forbid"):
     name: Name = Field(description="A hash, a branch that the server knows, or any label.")
     committed_at: AwareDatetime | None = Field(None, description="By default, now.")
+    branch: Name | None = Field(
+        None, description="Of a commit that git doesn't have. By default, the main one."
+    )
     author: Text = ""
     subject: Text = ""
     entries: list[ImportedEntry] = Field(min_length=1)

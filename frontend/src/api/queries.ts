@@ -29,6 +29,12 @@ export const historyQuery = (query: operations["get_history"]["parameters"]["que
     queryFn: () => body(api.GET("/api/v1/history", { params: { query } })),
   });
 
+export const latestQuery = (project: string, branch: string | undefined) =>
+  queryOptions({
+    queryKey: ["latest", project, branch],
+    queryFn: () => body(api.GET("/api/v1/latest", { params: { query: { project, branch } } })),
+  });
+
 export const seriesQuery = (project: string) =>
   queryOptions({
     queryKey: ["series", project],
@@ -38,6 +44,8 @@ export const seriesQuery = (project: string) =>
 export const projectsQuery = queryOptions({
   queryKey: ["projects"],
   queryFn: () => body(api.GET("/api/v1/projects")),
+  // A project's trouble with GitHub comes and goes without any run.
+  refetchInterval: 5_000,
 });
 
 export const branchesQuery = (project: string) =>
@@ -48,13 +56,13 @@ export const branchesQuery = (project: string) =>
   });
 
 /** Newest first. */
-export const measuredCommitsQuery = (project: string, limit: number, branch?: string) =>
+export const measuredCommitsQuery = (project: string, limit: number) =>
   queryOptions({
-    queryKey: ["commits", project, limit, branch],
+    queryKey: ["commits", project, limit],
     queryFn: () =>
       body(
         api.GET("/api/v1/projects/{project}/commits", {
-          params: { path: { project }, query: { measured: true, limit, branch } },
+          params: { path: { project }, query: { measured: true, limit } },
         }),
       ),
   });

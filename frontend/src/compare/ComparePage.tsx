@@ -1,13 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
+import { Fragment } from "react";
 
-import { branchesQuery, measuredCommitsQuery, seriesQuery } from "../api/queries";
-import { distinct, namesCommit } from "../format";
+import { api, body, type Schemas } from "../api/client";
+import { latestQuery, seriesQuery } from "../api/queries";
+import { distinct, plural } from "../format";
 import { type Project, WithProject } from "../shell/project";
-import { CommitSelect, offeredCommitsQuery } from "../ui/CommitSelect";
+import { Sha } from "../ui/badges";
+import { CommitSelect } from "../ui/CommitSelect";
 import { SelectField } from "../ui/fields";
 import { Page } from "../ui/layout";
-import { WithNewestCommit } from "../ui/newest";
+import { Caveats, WithLatest } from "../ui/newest";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../url";
 import { Comparison } from "./Comparison";
@@ -18,16 +21,20 @@ interface SidesProps {
 }
 
 export function ComparePage() {
-  const [{ of, head }] = useUrlState();
+  const [{ of, head, branch }] = useUrlState();
   const Sides = of === "strategies" ? TwoStrategies : TwoCommits;
   return (
     <Page title="Compare" about="What changed from the base to the head. Less is better.">
       <WithProject>
-        {(project) => (
-          <WithNewestCommit project={project} unless={head}>
-            {(head) => <Sides project={project} head={head} />}
-          </WithNewestCommit>
-        )}
+        {(project) =>
+          head ? (
+            <Sides project={project} head={head} />
+          ) : (
+            <WithLatest project={project.name} at={branch}>
+              {({ commit }) => <Sides project={project} head={commit.sha} />}
+            </WithLatest>
+          )
+        }
       </WithProject>
     </Page>
   );
@@ -45,24 +52,37 @@ function KindOfComparison() {
   );
 }
 
-/** The head's nearest measured ancestor. An imported commit has none, and gets the one before it. */
-function useEarlierCommit(project: string, head: string, enabled: boolean) {
-  const tips = useQuery(branchesQuery(project));
-  const ancestors = useQuery({ ...measuredCommitsQuery(project, 2, head), enabled });
-  const all = useQuery(offeredCommitsQuery(project));
-  const query = [tips, all].find(({ isPending }) => isPending) ?? ancestors;
-  if (query !== ancestors || !ancestors.data) return { query, sha: undefined };
-  const name = tips.data?.find(({ name }) => name === head)?.commit ?? head;
-  const isHead = ({ sha }: { sha: string }) => namesCommit(name, sha);
-  const listedAfter = all.data?.find((_, place, list) => list.slice(place - 1, place).some(isHead));
-  const earlier = ancestors.data.find((commit) => !isHead(commit)) ?? listedAfter;
-  return { query, sha: earlier?.sha };
+type Base = Schemas["Base"];
+
+/** Says why the base is not simply the measured commit before the head. */
+function NearerBases({ bases, head }: { bases: Base[]; head: string }) {
+  if (bases.length < 2) return null;
+  return (
+    <p className="notice">
+      Commits between these two are only partly measured. Compare with one of those:{" "}
+      {bases.slice(1).map(({ commit, series }, index) => (
+        <Fragment key={commit.sha}>
+          {index > 0 && ", "}
+          <Link to="/compare" search={{ base: commit.sha, head }} title={commit.subject}>
+            <Sha sha={commit.sha} />
+          </Link>{" "}
+          (the nearest for {plural(series, "series", "series")})
+        </Fragment>
+      ))}
+      .
+    </p>
+  );
 }
 
 function TwoCommits({ project: { name: project }, head }: SidesProps) {
   const [search, update] = useUrlState();
-  const earlier = useEarlierCommit(project, head, !search.base);
-  const base = search.base ?? earlier.sha;
+  const bases = useQuery({
+    queryKey: ["bases", project, head],
+    queryFn: () =>
+      body(api.GET("/api/v1/comparison/bases", { params: { query: { project, head } } })),
+    enabled: !search.base,
+  });
+  const base = search.base ?? bases.data?.[0]?.commit.sha;
   const choose = (base?: string, head?: string) => update({ base, head, check: undefined });
   return (
     <>
@@ -84,10 +104,11 @@ function TwoCommits({ project: { name: project }, head }: SidesProps) {
           Swap
         </button>
       </div>
+      {!search.base && <NearerBases bases={bases.data ?? []} head={head} />}
       {base ? (
         <Comparison {...{ project, base, head }} check={search.check} />
       ) : (
-        <Loaded<unknown> query={earlier.query}>
+        <Loaded query={bases}>
           {() => (
             <Empty title="No earlier commit is measured">
               Choose a base, <Link to="/runs">measure another commit</Link>, or compare two
@@ -103,6 +124,7 @@ function TwoCommits({ project: { name: project }, head }: SidesProps) {
 function TwoStrategies({ project: { name: project }, head }: SidesProps) {
   const [search, update] = useUrlState();
   const series = useQuery(seriesQuery(project));
+  const latest = useQuery(latestQuery(project, head)).data;
   const names = distinct(series.data?.map(({ strategy }) => strategy) ?? []);
   const head_strategy = search.head_strategy ?? names.find((name) => name === "fast") ?? names[0];
   const others = names.filter((name) => name !== head_strategy);
@@ -134,6 +156,7 @@ function TwoStrategies({ project: { name: project }, head }: SidesProps) {
           onChange={(head) => update({ head })}
         />
       </div>
+      {latest && <Caveats latest={latest} />}
       <Loaded query={series}>
         {() =>
           base_strategy && head_strategy ? (

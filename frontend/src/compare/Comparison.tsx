@@ -3,7 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { useMemo } from "react";
 
 import { api, body } from "../api/client";
-import { shortSha } from "../format";
+import { plural, shortSha } from "../format";
 import { imageName } from "../operations";
 import {
   methodColumn,
@@ -12,7 +12,7 @@ import {
   strategyColumn,
   targetColumn,
 } from "../results/columns";
-import { type Column, csvOnly, withBars } from "../table/columns";
+import { type Column, csvOnly, type Value, withBars } from "../table/columns";
 import { DataTable } from "../table/DataTable";
 import { UrlCheckbox } from "../ui/fields";
 import { Panel } from "../ui/layout";
@@ -28,11 +28,11 @@ import {
   type Kind,
   kindColumn,
   percentColumn,
-  remarksColumn,
   sideColumns,
   speedUpColumn,
   strategyKind,
 } from "./changes";
+import { remarksColumn, strategyRemarksColumn } from "./remarks";
 import { Counts, type View } from "./Summary";
 import { Verdict } from "./Verdict";
 
@@ -80,6 +80,7 @@ export function Comparison(sides: Sides) {
 
 function Changes(props: Sides & { view: View; kindOf: (change: Change) => Kind }) {
   const { view, kindOf, base_strategy, head_strategy } = props;
+  const remarks = base_strategy ? strategyRemarksColumn : remarksColumn;
   const columns = useMemo<Column<Change>[]>(
     () => [
       csvOnly("base_commit", () => view.base.sha),
@@ -104,16 +105,26 @@ function Changes(props: Sides & { view: View; kindOf: (change: Change) => Kind }
       ...(view.changes.some(growthOf("heap_bytes"))
         ? [growthColumn("heap_bytes", "Δ heap (B)")]
         : []),
-      remarksColumn,
+      remarks,
       ...sideColumns,
       csvOnly("source", (change) => change.source),
       noticeColumn,
     ],
-    [view, kindOf, base_strategy, head_strategy],
+    [view, kindOf, base_strategy, head_strategy, remarks],
   );
   if (props.check && !view.changes.length && !view.counts.unchanged) return null;
   const empty = view.counts.unchanged ? (
-    <Empty title="Nothing changed">Tick “Unchanged rows too” to see the figures.</Empty>
+    <Empty
+      title={
+        view.uncompared
+          ? `Nothing differs in the ${plural(view.counts.unchanged, "series", "series")} that both sides have`
+          : base_strategy
+            ? "The two have the same figures"
+            : "Nothing changed"
+      }
+    >
+      Tick “Unchanged rows too” to see the figures.
+    </Empty>
   ) : (
     <Empty title="The two sides have no series in common">
       Choose others, or <Link to="/runs">measure both</Link> with the same filters.
@@ -133,15 +144,20 @@ function Changes(props: Sides & { view: View; kindOf: (change: Change) => Kind }
         rowKey={(change) => change.series}
         pageSize={50}
         rowClass={(change) => (change.failures.length ? "broken" : undefined)}
-        detail={{ label: imageName, content: (change) => <Detail change={change} /> }}
+        detail={{
+          label: imageName,
+          content: (change) => <Detail change={change} remarks={remarks.value(change)} />,
+        }}
       />
     </Panel>
   );
 }
 
-function Detail({ change: { base, head, series } }: { change: Change }) {
+function Detail({ change, remarks }: { change: Change; remarks: Value }) {
+  const { base, head, series } = change;
   return (
     <div className="stack">
+      {remarks && <p>{remarks}</p>}
       {base && head ? (
         <Breakdown base={base.entry} head={head.entry} />
       ) : (

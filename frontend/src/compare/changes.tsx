@@ -5,7 +5,7 @@ import { integer, percentChange, times } from "../format";
 import { changeColumn, type Column, csvOnly, numberColumn } from "../table/columns";
 import { Mark, type Tone } from "../ui/badges";
 import { EntryLink } from "../ui/links";
-import { type Metric, METRIC_NAMES, passes, statusCause } from "../vocabulary";
+import { type Metric, METRIC_NAMES } from "../vocabulary";
 
 export type Change = Schemas["ChangeView"];
 type Side = "base" | "head";
@@ -22,6 +22,10 @@ export const TONES = {
   fixed: "good",
   better: "good",
   retooled: "warn",
+  "both fail": "bad",
+  "base fails": "bad",
+  "head fails": "bad",
+  "both leak": "warn",
   slower: "bad",
   faster: "good",
   "as fast": "muted",
@@ -41,8 +45,12 @@ export function commitKind(change: Change): Kind {
 
 /** Strategies trade cycles for bytes, so neither is simply better: they are faster or slower. */
 export function strategyKind(change: Change): Kind {
+  const { base, head, kind } = change;
+  if (base?.findings) return head?.findings ? "both fail" : "base fails";
+  if (head?.findings) return "head fails";
+  if (base?.timing === "leaks" && head?.timing === "leaks") return "both leak";
   const percent = cyclesPercent(change);
-  if (percent === null || change.kind === "unchanged") return plainKind(change);
+  if (percent === null || kind === "unchanged") return plainKind(change);
   return percent < 0 ? "faster" : percent > 0 ? "slower" : "as fast";
 }
 
@@ -96,36 +104,13 @@ export const growthOf =
 export const growthColumn = (metric: Size, header: string) =>
   changeColumn(`${metric}_change`, header, growthOf(metric));
 
-function remarks(change: Change): string {
-  const { base, head, failures, accepted, not_judged, kind } = change;
-  const cause = head && !passes(head) && statusCause(head);
-  if (failures.length) return `Fails: ${cause || failures.join("; ").replaceAll("_bytes", "")}`;
-  if (accepted.length) {
-    const each = accepted.map(({ text, accepted_by }) => `Accepted by ${accepted_by}: ${text}`);
-    return each.join("; ").replaceAll("_bytes", "");
-  }
-  const gap = not_judged && `Not judged: ${not_judged}`;
-  if (!base || !head) return [gap, cause].filter(Boolean).join("; ");
-  const standing = change.broken_on_both_sides && !cause && `${head.timing ?? ""} on both sides`;
-  const moved = (name: "status" | "timing" | "toolchain") =>
-    base[name] && head[name] && base[name] !== head[name] && `${base[name]} → ${head[name]}`;
-  const tools = moved("toolchain") || (kind === "retooled" && "the simulator changed");
-  return [gap, moved("status"), moved("timing"), standing, tools, cause].filter(Boolean).join("; ");
-}
-
-export const remarksColumn: Column<Change> = {
-  id: "remarks",
-  header: "Remarks",
-  value: remarks,
-  kind: "prose",
-};
-
 const SIDE_FIELDS = [
   ...METRIC_NAMES.slice(1),
   "heap_bytes",
   "status",
   "detail",
   "timing",
+  "findings",
   "toolchain",
   "entry",
 ] as const;

@@ -7,12 +7,12 @@ import { distinct, namesCommit, plural, shortSha } from "../format";
 import { operationLabel } from "../operations";
 import { ResearchNotice } from "../ui/badges";
 import { listParameter, toggled, useUrlState } from "../url";
-import { type Metric, METRICS } from "../vocabulary";
+import { isSimulator, type Metric, METRICS } from "../vocabulary";
 import { type ChartHandle, HistoryChart } from "./HistoryChart";
 import { bears, markLooks, type MarkName, MARKS } from "./marks";
 import { ChosenCommit, PointsInView } from "./Points";
 import type { Scale, Scene } from "./scene";
-import { isNoisy, NOISE_PERCENT, type Series, tracksOf } from "./tracks";
+import { type Series, tracksOf } from "./tracks";
 
 const FEW_COMMITS = 3;
 
@@ -69,7 +69,7 @@ export function HistoryFigure({ history, metric, scale, where }: HistoryFigurePr
 
   const ids = tracks.map(({ id }) => String(id));
   const marks = markLooks(palette);
-  const noisy = tracks.some(({ method }) => isNoisy(method, metric));
+  const noisy = metric === "cycles" && tracks.some(({ method }) => !isSimulator(method));
   return (
     <>
       <ResearchNotice operations={tracks.map((track) => track.operation)} />
@@ -79,7 +79,12 @@ export function HistoryFigure({ history, metric, scale, where }: HistoryFigurePr
         vector={() => chart.current?.vector()}
         caption={
           `${plural(span + 1, "measured commit")} of ${where}, oldest first.` +
-          (noisy ? ` On a board or in imported cycles, a step is over ${NOISE_PERCENT}%.` : "")
+          (commits.some(({ aside }) => aside)
+            ? " A dotted line leads from a commit of another branch to its nearest measured ancestor."
+            : "") +
+          (noisy
+            ? " In a board's or imported cycles, only a change beyond the threshold is a step."
+            : "")
         }
         legend={[
           ...tracks.map(({ id, look, label }) => ({

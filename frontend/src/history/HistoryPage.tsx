@@ -3,6 +3,8 @@ import { Link } from "@tanstack/react-router";
 import { useMemo } from "react";
 
 import { branchesQuery, historyQuery, seriesQuery } from "../api/queries";
+import { plural } from "../format";
+import { openRunsQuery } from "../runs/queries";
 import { type Project, WithProject } from "../shell/project";
 import { SelectField, UrlCheckbox } from "../ui/fields";
 import { Page } from "../ui/layout";
@@ -65,6 +67,7 @@ function History({ project, all }: { project: Project; all: Series[] }) {
       <code>curvebench backfill</code>.
     </Empty>
   );
+  const measuring = useQuery(openRunsQuery(project.name)).data?.length ?? 0;
   const where = `${project.name}, ${branch === EVERY_BRANCH ? "all branches" : branch}`;
   return (
     <>
@@ -93,6 +96,12 @@ function History({ project, all }: { project: Project; all: Series[] }) {
         />
         {branch !== EVERY_BRANCH && <UrlCheckbox label="Merged commits too" parameter="merged" />}
       </div>
+      {measuring > 0 && (
+        <p className="notice" role="status">
+          <Link to="/runs">{plural(measuring, "run")}</Link> {measuring > 1 ? "are" : "is"} still
+          measuring. New points appear here as they come.
+        </p>
+      )}
       {chosen.length ? (
         <Loaded query={history}>
           {(data) =>

@@ -70,6 +70,7 @@ const figureColumns = (metric: Metric): Column<Row>[] => [
       mark && sample.after_gap ? `from some commit after ${shortSha(base)}` : "",
     kind: "prose",
   },
+  csvOnly("base_commit", (row) => row.base ?? null),
   csvOnly("status", (row) => row.sample.status),
   csvOnly("timing", (row) => row.sample.timing),
   csvOnly("source", (row) => row.source),
@@ -148,6 +149,7 @@ export function PointsInView({ scene, metric }: PointsProps) {
     const [first, last] = scene.range;
     return rowsOf(scene, (at) => at.index >= first && at.index <= last && !!(all ?? markOf(at)));
   }, [scene, all]);
+  const branching = scene.commits.some(({ aside }) => aside);
   const columns = useMemo<Column<Row>[]>(
     () => [
       {
@@ -159,10 +161,11 @@ export function PointsInView({ scene, metric }: PointsProps) {
         ),
       },
       field("committed_at", "Date", { text: (row) => row.committed_at.slice(0, 10) }),
+      field("branch", "Branch", branching ? { facet: true } : { kind: "csv" }),
       field("subject", "Subject", { kind: "prose" }),
       ...figureColumns(metric),
     ],
-    [metric],
+    [metric, branching],
   );
   return (
     <Panel

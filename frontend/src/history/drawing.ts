@@ -4,10 +4,12 @@ import uPlot from "uplot";
 
 import { FONT, textWidth } from "../charts/text";
 import { marksOf } from "./marks";
-import { heightsOf, type Scene, xLabel, xTicks, yLabels, yRange, yTicks } from "./scene";
+import { heightsOf, linesOf, type Scene, xLabel, xTicks, yLabels, yRange, yTicks } from "./scene";
 
+/** Each track twice: as its line, and unseen with all its points, for the scale and the marks. */
 export const plotData = (scene: Scene): uPlot.AlignedData => [
   scene.commits.map((_, index) => index),
+  ...linesOf(scene),
   ...heightsOf(scene),
 ];
 
@@ -82,6 +84,7 @@ export function plotOptions(scene: Scene, width: number): uPlot.Options {
         paths: uPlot.paths.stepped?.({ align: 1 }),
         points: { show: false },
       })),
+      ...tracks.map(() => ({ paths: () => null, points: { show: false } })),
     ],
     hooks: { draw: [(plot) => drawMarks(plot, scene)] },
   };

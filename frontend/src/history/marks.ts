@@ -59,7 +59,7 @@ export function geometry(plot: uPlot) {
 const STEPS_NOTED = 8;
 
 export function marksOf(plot: uPlot, scene: Scene): { signs: Sign[]; notes: Note[] } {
-  const { tracks, range, selected, palette, yTitle } = scene;
+  const { commits, tracks, range, selected, palette, yTitle } = scene;
   const { area, across, up } = geometry(plot);
   const looks = markLooks(palette);
   const inView = (index: number) => index >= range[0] && index <= range[1];
@@ -77,19 +77,37 @@ export function marksOf(plot: uPlot, scene: Scene): { signs: Sign[]; notes: Note
 
   if (selected !== undefined && inView(selected)) upright(across(selected), palette.muted, []);
   for (const [number, { samples, look }] of tracks.entries()) {
-    // A failure has no figure, so its cross stands where the line last was.
-    let y = area.y + area.height - 8;
-    for (const { index, failed, retooled, step, before, value } of samples) {
-      const height = plot.data[number + 1]?.[index] ?? null;
-      if (height !== null) y = Math.min(Math.max(up(height), area.y), area.y + area.height);
+    const ys = new Map<number | undefined, number>();
+    for (const { index, failed, retooled, step, before, value, previous } of samples) {
+      const height = plot.data[tracks.length + number + 1]?.[index] ?? null;
+      // A failure has no figure, so its cross stands at its ancestor's height.
+      const earlier = ys.get(previous?.index) ?? area.y + area.height - 8;
+      const y =
+        height === null ? earlier : Math.min(Math.max(up(height), area.y), area.y + area.height);
+      ys.set(index, y);
       if (!inView(index)) continue;
       const x = across(index);
+      const aside = commits[index]?.aside;
+      if (aside && previous) {
+        const path = `M0 0H${Math.max(across(previous.index), area.x) - x}V${earlier - y}`;
+        signs.push({
+          path,
+          x,
+          y,
+          size: 1,
+          color: look.color,
+          filled: false,
+          width: 1,
+          dash: [1, 3],
+        });
+      }
       if (retooled) {
         upright(x, palette.muted, [3, 4]);
         stamp(looks.retooled, x, area.y - 6);
       }
       if (failed) stamp(looks.failed, x, y, 1.1);
       else if (step) stamp(looks[step], x, y, roomy ? 1.1 : 0.8);
+      else if (height !== null && aside) stamp({ ...look, hollow: true }, x, y, 0.65);
       else if (height !== null && (roomy || samples.length < 2)) stamp(look, x, y, 0.65);
       const percent = percentChange(before, value);
       if (step && percent && !failed) {

@@ -36,6 +36,12 @@ export function heightsOf({ commits, tracks, scale, range }: Scene): (number | n
   });
 }
 
+/** The same, but only for the branch's own commits, which a track's line goes through. */
+export const linesOf = (scene: Scene) =>
+  heightsOf(scene).map((line) =>
+    line.map((height, index) => (scene.commits[index]?.aside ? null : height)),
+  );
+
 export function yRange(least: number | null, most: number | null, scale: Scale): [number, number] {
   if (least === null || most === null) return [1, 10];
   if (scale === "log") {

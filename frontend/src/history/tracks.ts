@@ -1,24 +1,24 @@
 /** A history as one metric of it: what a chart draws and a table lists. */
 
-import type { Method, Schemas } from "../api/client";
+import type { Schemas } from "../api/client";
 import { seriesLook } from "../charts/look";
 import type { Palette } from "../charts/palette";
 import { imageName } from "../operations";
-import { isBroken, isSimulator, methodLabel, type Metric, passes } from "../vocabulary";
+import { isBroken, methodLabel, type Metric, passes } from "../vocabulary";
 
-export type Commit = Schemas["CommitSummary"];
+export type Commit = Schemas["HistoryCommit"];
 export type Series = Schemas["SeriesView"];
 
-export type Sample = Schemas["Point"] & {
+export type Sample = Omit<Schemas["Point"], "previous"> & {
   /** Of its commit. */
   index: number;
   /** Null for a result that doesn't pass. */
   value: number | null;
   failed: boolean;
   step: "better" | "worse" | null;
-  /** The series' point before this one. */
+  /** The point of the series' nearest measured ancestor. */
   previous?: Sample;
-  /** The last value before this one. */
+  /** The value of the nearest ancestor that has one. */
   before: number | null;
 };
 
@@ -28,22 +28,16 @@ export interface Track extends Series {
   samples: Sample[];
 }
 
-/** A simulator's figures are exact. Others may be noisy, so their steps must exceed this. */
-export const NOISE_PERCENT = 1;
-
-export const isNoisy = (method: Method, metric: Metric) =>
-  metric === "cycles" && !isSimulator(method);
-
-function samplesOf({ points, method }: Schemas["SeriesHistory"], metric: Metric): Sample[] {
+/** Each is set against its nearest measured ancestor, which on another branch is not its neighbour. */
+function samplesOf({ points }: Schemas["SeriesHistory"], metric: Metric): Sample[] {
   const samples: Sample[] = [];
   for (const point of points) {
-    const previous = samples.at(-1);
+    const previous = point.previous === null ? undefined : samples[point.previous];
     const before = previous?.value ?? previous?.before ?? null;
     const value = passes(point) ? point[metric] : null;
     const growth = value === null || before === null ? 0 : value - before;
-    const noise = isNoisy(method, metric) ? ((before ?? 0) * NOISE_PERCENT) / 100 : 0;
     // What a new toolchain or simulator moved is not the commit's doing.
-    const stepped = Math.abs(growth) > noise && !point.retooled;
+    const stepped = Math.abs(growth) > (metric === "cycles" ? point.noise : 0) && !point.retooled;
     const step = stepped ? (growth > 0 ? "worse" : "better") : null;
     samples.push({
       ...point,

@@ -4,7 +4,7 @@ import type uPlot from "uplot";
 
 import { element } from "../charts/image";
 import { geometry, marksOf } from "./marks";
-import { heightsOf, type Scene, xLabel, xTicks, yLabels, yTicks } from "./scene";
+import { linesOf, type Scene, xLabel, xTicks, yLabels, yTicks } from "./scene";
 
 export function vectorOf(plot: uPlot, scene: Scene): SVGElement {
   const { tracks, scale, palette } = scene;
@@ -30,7 +30,7 @@ export function vectorOf(plot: uPlot, scene: Scene): SVGElement {
   // An inner SVG cuts off what is out of view.
   const viewBox = `${area.x} ${area.y} ${area.width} ${area.height}`;
   const lines = image.appendChild(element("svg", { ...area, viewBox, fill: "none" }));
-  const heights = heightsOf(scene);
+  const heights = linesOf(scene);
   for (const [number, { look }] of tracks.entries()) {
     const corners = (heights[number] ?? []).flatMap((height, index) =>
       height === null ? [] : { x: across(index).toFixed(1), y: up(height).toFixed(1) },

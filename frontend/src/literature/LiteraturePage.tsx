@@ -3,6 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { useMemo } from "react";
 
 import type { Schemas } from "../api/client";
+import { latestQuery } from "../api/queries";
 import { integer, naturalOrder } from "../format";
 import { operationOrder } from "../operations";
 import { noticeColumn, operationColumn } from "../results/columns";
@@ -12,6 +13,7 @@ import { DataTable } from "../table/DataTable";
 import { MethodTag, Sha } from "../ui/badges";
 import { UrlCheckbox } from "../ui/fields";
 import { Facts, Page, Panel } from "../ui/layout";
+import { Caveats } from "../ui/newest";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../url";
 import { METHODS } from "../vocabulary";
@@ -38,9 +40,14 @@ export function LiteraturePage() {
 }
 
 function OfProject({ project }: { project: string }) {
-  const query = useQuery(literatureQuery(project));
+  const [{ branch, commit }] = useUrlState();
+  const query = useQuery(literatureQuery(project, commit ?? branch));
+  const latest = useQuery(latestQuery(project, commit ?? branch)).data;
   return (
-    <Loaded query={query}>{(literature) => <Figures {...literature} project={project} />}</Loaded>
+    <>
+      {latest && <Caveats latest={latest} />}
+      <Loaded query={query}>{(literature) => <Figures {...literature} project={project} />}</Loaded>
+    </>
   );
 }
 
@@ -81,9 +88,14 @@ function columnsOf(footnotes: Footnotes, commit: string | null): Column<Row>[] {
     csvOnly("commit", () => commit),
     csvOnly("target", (row) => row.published.target),
     csvOnly("same_technique_strategy", (row) => row.same_technique?.strategy ?? null),
-    ...ownColumns("same_technique", "Ours, same technique", (row: Row) => row.same_technique),
+    ...ownColumns(
+      "same_technique",
+      "Ours, same technique",
+      (row: Row) => row.same_technique,
+      commit ?? "",
+    ),
     csvOnly("best_strategy", (row) => row.best?.strategy ?? null),
-    ...ownColumns("best", "Our best", (row: Row) => row.best),
+    ...ownColumns("best", "Our best", (row: Row) => row.best, commit ?? ""),
     speedUpColumn((row) => speedUp(row.published, row.best)),
     noticeColumn,
   ];
@@ -101,7 +113,7 @@ function Figures({ rows: listed, commit, project }: Schemas["Literature"] & { pr
   );
   return (
     <>
-      {sha && <SpeedUps rows={all} {...{ project, sha }} />}
+      {sha && <SpeedUps rows={all} project={project} />}
       <Panel
         title="Figures"
         actions={<UrlCheckbox label="Only those beside one of ours" parameter="measured" />}
@@ -110,7 +122,7 @@ function Figures({ rows: listed, commit, project }: Schemas["Literature"] & { pr
             Figures in italics are <MethodTag method="published" />.{" "}
             {sha ? (
               <>
-                Ours are of <Sha sha={sha} />.
+                Ours are of <Sha sha={sha} />, unless they name an older commit.
               </>
             ) : (
               "Ours appear after the first run."

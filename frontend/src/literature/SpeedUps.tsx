@@ -3,9 +3,10 @@ import { Figure } from "../charts/Figure";
 import { Label, seriesLook } from "../charts/look";
 import { usePalette } from "../charts/palette";
 import { FONT_FAMILY, FONT_SIZE } from "../charts/text";
-import { distinct, integer, shortSha, times } from "../format";
+import { distinct, integer, times } from "../format";
 import { isArithmetic, operationLabel } from "../operations";
 import { EntryLink } from "../ui/links";
+import { commitsNamed } from "../ui/newest";
 import { credit, speedUp } from "./published";
 
 type Row = Schemas["LiteratureRow"];
@@ -30,7 +31,7 @@ function lowestOfEach(rows: Row[]) {
   return curves.length ? curves : lowest;
 }
 
-export function SpeedUps({ rows, project, sha }: { rows: Row[]; project: string; sha: string }) {
+export function SpeedUps({ rows, project }: { rows: Row[]; project: string }) {
   const palette = usePalette();
   const pairs = lowestOfEach(rows);
   if (!pairs.length) return null;
@@ -130,7 +131,7 @@ export function SpeedUps({ rows, project, sha }: { rows: Row[]; project: string;
       title="Published cycles over ours"
       subject="above 1×, ours is faster"
       caption={
-        `Ours are ${methods}, at commit ${shortSha(sha)} of ${project}. Published is the lowest figure in five papers, ` +
+        `Ours are ${methods}, at ${commitsNamed(pairs.map(({ best }) => best.commit))} of ${project}. Published is the lowest figure in five papers, ` +
         "for their authors' chips and ways of counting. It is not always the state of the art."
       }
     >

@@ -3,18 +3,19 @@
 import { queryOptions } from "@tanstack/react-query";
 
 import { api, body, type Schemas } from "../api/client";
-import { integer, times } from "../format";
+import { integer, shortSha, times } from "../format";
 import { type Column, csvOnly, numberColumn } from "../table/columns";
 import { MethodTag } from "../ui/badges";
 import { EntryLink } from "../ui/links";
+import { OlderCommit } from "../ui/newest";
 
 export type Published = Schemas["Published"];
 type Own = Schemas["OwnFigure"];
 
-export const literatureQuery = (project: string) =>
+export const literatureQuery = (project: string, branch?: string) =>
   queryOptions({
-    queryKey: ["literature", project],
-    queryFn: () => body(api.GET("/api/v1/literature", { params: { query: { project } } })),
+    queryKey: ["literature", project, branch],
+    queryFn: () => body(api.GET("/api/v1/literature", { params: { query: { project, branch } } })),
   });
 
 export const citation = ({ source, own, cited_work }: Published) =>
@@ -67,20 +68,26 @@ export function publishedColumns<Row>(of: (row: Row) => Published | null): Colum
   ];
 }
 
-/** One of our figures, with its method in the same cell. */
-export function ownColumns<Row>(id: string, header: string, of: (row: Row) => Own | null) {
+/** One of our figures, with its method in the same cell, and its commit if that is an older one. */
+export function ownColumns<Row>(
+  id: string,
+  header: string,
+  of: (row: Row) => Own | null,
+  newest: string,
+) {
   const figure: Column<Row> = {
     ...numberColumn(`${id}_cycles`, header, (row) => of(row)?.cycles ?? null),
     text: (row) => {
       const own = of(row);
-      return own ? `${integer(own.cycles)} (${own.method})` : "";
+      const older = own && own.commit !== newest ? `, at ${shortSha(own.commit)}` : "";
+      return own ? `${integer(own.cycles)} (${own.method}${older})` : "";
     },
     cell: (row) => {
       const own = of(row);
       return (
         own && (
           <span title={own.strategy}>
-            <MethodTag method={own.method} />{" "}
+            <OlderCommit of={own.commit} newest={newest} /> <MethodTag method={own.method} />{" "}
             <span className="cycles">
               <EntryLink entry={own.entry}>{integer(own.cycles)}</EntryLink>
             </span>
@@ -89,7 +96,11 @@ export function ownColumns<Row>(id: string, header: string, of: (row: Row) => Ow
       );
     },
   };
-  return [figure, csvOnly(`${id}_method`, (row: Row) => of(row)?.method ?? null)];
+  return [
+    figure,
+    csvOnly(`${id}_method`, (row: Row) => of(row)?.method ?? null),
+    csvOnly(`${id}_commit`, (row: Row) => of(row)?.commit ?? null),
+  ];
 }
 
 /** Above one where ours takes fewer cycles. */

@@ -9,9 +9,10 @@ import { citation } from "../literature/published";
 import { megahertz, milliseconds, useTarget } from "../results/clock";
 import { MethodTag, OperationName } from "../ui/badges";
 import { EntryLink } from "../ui/links";
+import { OlderCommit } from "../ui/newest";
 import { isBroken } from "../vocabulary";
 import type { Headline } from "./Headlines";
-import { Trend } from "./Trend";
+import { COMMITS, Trend } from "./Trend";
 
 interface ChipCardsProps {
   project: string;
@@ -26,7 +27,10 @@ export function ChipCards({ project, branch, sha, headlines, results }: ChipCard
   const series = headlines.map(({ best }) => best.series);
   // After the results, which matter more.
   const enabled = !!results && series.length > 0;
-  const history = useQuery({ ...historyQuery({ project, series, branch: sha }), enabled }).data;
+  const history = useQuery({
+    ...historyQuery({ project, series, branch: sha, limit: COMMITS }),
+    enabled,
+  }).data;
   const portable = ({ target, operation, best }: Headline) =>
     results?.find(
       (row) =>
@@ -40,7 +44,12 @@ export function ChipCards({ project, branch, sha, headlines, results }: ChipCard
   return (
     <ul className="cards" aria-label="Chips">
       {headlines.map((headline) => (
-        <Card key={headline.target} headline={headline} portable={portable(headline)}>
+        <Card
+          key={headline.target}
+          headline={headline}
+          portable={portable(headline)}
+          {...{ branch, sha }}
+        >
           <Trend
             history={history?.series.find(({ id }) => id === headline.best.series)}
             branch={branch}
@@ -51,8 +60,16 @@ export function ChipCards({ project, branch, sha, headlines, results }: ChipCard
   );
 }
 
-function Card(props: { headline: Headline; portable?: ResultRow; children: ReactNode }) {
-  const { headline, portable } = props;
+interface CardProps {
+  headline: Headline;
+  portable?: ResultRow;
+  branch: string | undefined;
+  sha: string;
+  children: ReactNode;
+}
+
+function Card(props: CardProps) {
+  const { headline, portable, branch, sha } = props;
   const { target, operation, best, published } = headline;
   const chip = useTarget(target);
   const time = milliseconds(best.cycles, chip?.clock_hz);
@@ -72,9 +89,10 @@ function Card(props: { headline: Headline; portable?: ResultRow; children: React
         </div>
       </div>
     );
-  const ownLabel = ({ entry, strategy, method }: Headline["best"] | ResultRow) => (
+  const ownLabel = ({ entry, strategy, method, commit }: Headline["best"] | ResultRow) => (
     <>
-      <EntryLink entry={entry}>{strategy}</EntryLink> <MethodTag method={method} />
+      <EntryLink entry={entry}>{strategy}</EntryLink> <MethodTag method={method} />{" "}
+      <OlderCommit of={commit} newest={sha} />
     </>
   );
   return (
@@ -82,7 +100,7 @@ function Card(props: { headline: Headline; portable?: ResultRow; children: React
       <div>
         <div className="row">
           <h2>
-            <Link to="/strategies" search={{ target, operation }}>
+            <Link to="/strategies" search={{ target, operation, branch, commit: sha }}>
               {target}
             </Link>{" "}
             <span className="muted">

@@ -20,11 +20,12 @@ export type Headline = Schemas["Headline"];
 
 const paper = (row: Headline) => row.published;
 
-export function Headlines({ rows, commit }: { rows: Headline[]; commit: string }) {
+export function Headlines(props: { rows: Headline[]; commit: string; branch?: string }) {
+  const { rows, commit, branch } = props;
   const footnotes = useMemo(() => new Footnotes(rows.map(paper)), [rows]);
   const columns = useMemo<Column<Headline>[]>(
     () => [
-      csvOnly("commit", () => commit),
+      csvOnly("commit", (row) => row.best.commit),
       operationColumn,
       targetColumn,
       {
@@ -32,12 +33,12 @@ export function Headlines({ rows, commit }: { rows: Headline[]; commit: string }
         header: "Strategy",
         value: (row) => row.best.strategy,
         cell: ({ target, operation, best }) => (
-          <Link to="/strategies" search={{ target, operation }}>
+          <Link to="/strategies" search={{ target, operation, branch, commit }}>
             {best.strategy}
           </Link>
         ),
       },
-      ...ownColumns("best", "Our best cycles", (row: Headline) => row.best),
+      ...ownColumns("best", "Our best cycles", (row: Headline) => row.best, commit),
       numberColumn("flash_bytes", "Flash (B)", (row) => row.best.flash_bytes),
       numberColumn("stack_bytes", "Stack (B)", (row) => row.best.stack_bytes),
       ...publishedColumns(paper),
@@ -46,15 +47,18 @@ export function Headlines({ rows, commit }: { rows: Headline[]; commit: string }
       footnotes.column(paper),
       noticeColumn,
     ],
-    [commit, footnotes],
+    [commit, branch, footnotes],
   );
   return (
     <Panel
       title="Our best beside the papers’ best"
       about={
         <>
-          The lowest figure in <Link to="/literature">five papers</Link>, which is not always the
-          state of the art.
+          The lowest figure in{" "}
+          <Link to="/literature" search={{ branch, commit }}>
+            five papers
+          </Link>
+          , which is not always the state of the art.
         </>
       }
     >

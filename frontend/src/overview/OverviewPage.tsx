@@ -1,18 +1,20 @@
 import { keepPreviousData, useQueries, useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 
-import { api, body } from "../api/client";
-import { branchesQuery, fetchResults } from "../api/queries";
+import { api, body, type ResultRow } from "../api/client";
+import { branchesQuery, latestQuery, resultsQuery } from "../api/queries";
 import { shortSha } from "../format";
 import { operationLabel } from "../operations";
+import { resultColumns } from "../results/columns";
 import { Failures } from "../results/Failures";
 import { ResultsTable } from "../results/ResultsTable";
-import { entryCount, isOpen, openRunsQuery, type Run, runsQuery } from "../runs/queries";
+import { isOpen, openRunsQuery, runsQuery } from "../runs/queries";
 import { type Project, WithProject } from "../shell/project";
+import { commitColumn } from "../table/columns";
 import { ResearchNotice, Sha } from "../ui/badges";
 import { SelectField } from "../ui/fields";
 import { Page, Panel } from "../ui/layout";
-import { NothingMeasured } from "../ui/newest";
+import { Caveats, NothingMeasured } from "../ui/newest";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../url";
 import { Activity } from "./Activity";
@@ -28,34 +30,25 @@ export function OverviewPage() {
   );
 }
 
-/** Fetches again whenever one of these runs starts or ends, and meanwhile at a steady pace. */
-const following = (key: unknown[], runs: Run[]) => ({
-  queryKey: [...key, runs.map((run) => [run.id, run.state, entryCount(run) > 0])],
-  refetchInterval: runs.some(isOpen) ? 2_000 : (false as const),
-  placeholderData: keepPreviousData,
-  gcTime: 0,
-});
-
 function Overview({ project }: { project: Project }) {
   const [{ branch, headline }, update] = useUrlState();
   const [latest, open] = useQueries({
     queries: [runsQuery(project.name, 1), openRunsQuery(project.name)],
   });
-  // The latest run too: a short one can start and end between two looks at the open ones.
   const runs = (open.data?.length ? open.data : latest.data) ?? [];
   const branches = useQuery(branchesQuery(project.name)).data?.map(({ name }) => name) ?? [];
   const query = { project: project.name, branch };
-  const enabled = !latest.isPending && !open.isPending;
   const overview = useQuery({
-    ...following(["overview", query], runs),
+    queryKey: ["overview", query],
     queryFn: () => body(api.GET("/api/v1/overview", { params: { query } })),
-    enabled,
+    placeholderData: keepPreviousData,
   });
   const regressions = useQuery({
-    ...following(["regressions", query], runs),
+    queryKey: ["regressions", query],
     queryFn: () => body(api.GET("/api/v1/regressions", { params: { query } })),
-    enabled,
+    placeholderData: keepPreviousData,
   });
+  const sources = useQuery(latestQuery(project.name, branch)).data;
   const { commit, headlines = [] } = overview.data ?? {};
   const operations = [...new Set(headlines.map((row) => row.operation))];
   const operation = headline ?? operations[0] ?? "";
@@ -92,14 +85,11 @@ function Overview({ project }: { project: Project }) {
       }
     >
       {runs.length > 0 && <Activity runs={runs} />}
+      {sources && <Caveats latest={sources} />}
       <Loaded query={overview}>
         {({ commit }) =>
           commit ? (
-            <AtCommit
-              project={project.name}
-              sha={commit.sha}
-              {...{ branch, runs, operation, headlines }}
-            >
+            <AtCommit project={project.name} sha={commit.sha} {...{ branch, operation, headlines }}>
               <Loaded query={regressions}>{(found) => <Regressions {...found} />}</Loaded>
             </AtCommit>
           ) : runs.some(isOpen) ? (
@@ -117,21 +107,24 @@ interface AtCommitProps {
   project: string;
   branch: string | undefined;
   sha: string;
-  runs: Run[];
   operation: string;
   headlines: Headline[];
   children: ReactNode;
 }
 
+const shownCommit = commitColumn((row: ResultRow) => row.commit);
+
 function AtCommit(props: AtCommitProps) {
-  const { project, branch, sha, runs, operation, headlines } = props;
+  const { project, branch, sha, operation, headlines } = props;
   const results = useQuery({
-    ...following(
-      ["results", project, sha],
-      runs.filter((run) => run.commit.sha === sha),
-    ),
-    queryFn: () => fetchResults({ project, commit: [sha] }),
+    ...resultsQuery({ project, at: sha }),
+    placeholderData: keepPreviousData,
   });
+  const mixed = results.data?.some((row) => row.commit !== sha);
+  const columns = useMemo(
+    () => resultColumns.map((column) => (mixed && column.id === "commit" ? shownCommit : column)),
+    [mixed],
+  );
   return (
     <>
       <ResearchNotice operations={[operation]} />
@@ -143,10 +136,10 @@ function AtCommit(props: AtCommitProps) {
         />
       )}
       <Failures results={results.data} />
-      {headlines.length > 0 && <Headlines rows={headlines} commit={sha} />}
+      {headlines.length > 0 && <Headlines rows={headlines} commit={sha} branch={branch} />}
       {props.children}
       <Panel
-        title="All results of this commit"
+        title={mixed ? "The newest result of each series" : "All results of this commit"}
         actions={
           <a href={`/api/v1/results.csv?project=${encodeURIComponent(project)}`} download>
             CSV of all commits
@@ -157,6 +150,7 @@ function AtCommit(props: AtCommitProps) {
           name="Results"
           file={`results ${shortSha(sha)}`}
           query={results}
+          columns={columns}
           empty={null}
         />
       </Panel>

@@ -9,9 +9,9 @@ import {
   growthColumn,
   kindColumn,
   percentColumn,
-  remarksColumn,
   sideColumns,
 } from "../compare/changes";
+import { remarksColumn } from "../compare/remarks";
 import { plural, shortSha } from "../format";
 import {
   methodColumn,
@@ -57,7 +57,7 @@ const columns: Column<Row>[] = [
 ];
 
 export function Regressions(props: Schemas["RecentRegressions"]) {
-  const { regressions, commits_checked: checked } = props;
+  const { regressions, commits_checked: checked, not_judged } = props;
   const rows = useMemo(
     () =>
       regressions.map(({ base, head, change }) => ({
@@ -71,7 +71,13 @@ export function Regressions(props: Schemas["RecentRegressions"]) {
   return (
     <Panel
       title="Recent regressions"
-      about={checked > 0 && `In the branch's last ${plural(checked, "measured commit")}.`}
+      about={
+        checked > 0 &&
+        `In the branch's last ${plural(checked, "measured commit")}, each series against its nearest measured ancestor.` +
+          (not_judged
+            ? ` ${plural(not_judged, "change")} can't be judged, as after a change of tools.`
+            : "")
+      }
     >
       <DataTable
         name="Regressions"

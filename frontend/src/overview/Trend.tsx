@@ -5,7 +5,7 @@ import { percentChange, plural, signedPercent } from "../format";
 import { Change } from "../ui/badges";
 import { passes } from "../vocabulary";
 
-const COMMITS = 100;
+export const COMMITS = 100;
 const [WIDTH, HEIGHT] = [96, 26];
 
 /** A series' cycles over its latest commits, since the toolchain or simulator last changed. */
@@ -16,7 +16,7 @@ export function Trend({
   history?: Schemas["SeriesHistory"];
   branch?: string;
 }) {
-  const points = history?.points.slice(-COMMITS) ?? [];
+  const points = history?.points ?? [];
   const comparable = points.slice(
     Math.max(
       points.findLastIndex((point) => point.retooled),

@@ -2,7 +2,7 @@ import type { ResultRow, Schemas } from "../api/client";
 import { decimal, integer } from "../format";
 import { Mark, MethodTag } from "../ui/badges";
 import { Stat, Stats } from "../ui/layout";
-import type { Metric } from "../vocabulary";
+import type { Metric, Provenance } from "../vocabulary";
 import { megahertz, milliseconds, useTarget } from "./clock";
 
 function Quantity({ value, unit }: { value: number | null; unit?: string }) {
@@ -15,6 +15,13 @@ const share = (bytes: number | null, memory: { size: number } | undefined) =>
     : "";
 
 /** One result's cycles, time and sizes, each against its budget if it has one. */
+/** An imported file may give a mean, as pqm4's does, and its runs are not our inputs. */
+function rangeOfCycles({ method, source }: Provenance, least: number, most: number) {
+  const range = `${integer(least)} to ${integer(most)}`;
+  if (method !== "imported") return `median; ${range} over ordinary inputs`;
+  return source === "pqm4" ? `mean; ${range} over its runs` : `from ${range}`;
+}
+
 export function Figures({ row, budget }: { row: ResultRow; budget?: Schemas["Budget"] | null }) {
   const target = useTarget(row.target);
   const time = milliseconds(row.cycles, target?.clock_hz);
@@ -50,7 +57,7 @@ export function Figures({ row, budget }: { row: ResultRow; budget?: Schemas["Bud
           <>
             <MethodTag method={row.method} /> {row.source}
             {least !== null && most !== null && least !== most && (
-              <div>{`median; ${integer(least)} to ${integer(most)} over ordinary inputs`}</div>
+              <div>{rangeOfCycles(row, least, most)}</div>
             )}
             {budgeted("cycles")}
           </>

@@ -12,16 +12,17 @@ interface ResultsTableProps {
   file?: string;
   query: UseQueryResult<ResultRow[]>;
   empty: ReactNode;
+  columns?: typeof resultColumns;
 }
 
-export function ResultsTable({ query, ...table }: ResultsTableProps) {
+export function ResultsTable({ query, columns = resultColumns, ...table }: ResultsTableProps) {
   return (
     <Loaded query={query}>
       {(rows) => (
         <DataTable
           {...table}
           rows={rows}
-          columns={resultColumns}
+          columns={columns}
           rowKey={(row) => row.entry}
           rowClass={(row) => (fails(row) ? "broken" : undefined)}
           pageSize={50}

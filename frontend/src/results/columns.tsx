@@ -76,6 +76,7 @@ export const resultColumns: Column<ResultRow>[] = [
   timingColumn,
   statusColumn,
   ...csvFields("detail", "timing_detail", "expect_timing", "source", "run", "series", "entry"),
+  ...csvFields("branch"),
   noticeColumn,
   ...csvFields("vectors_skipped", "coverage"),
 ];

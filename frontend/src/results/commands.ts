@@ -9,10 +9,11 @@ function command(verb: string, row: ResultRow, project: Project | undefined, mor
 }
 
 export const exportCommand = (row: ResultRow, project: Project | undefined) =>
+  `${shellCommand("git", "checkout", row.commit)} &&\n` +
   command("export", row, project, ["--out", `${row.operation}-${row.strategy}`]);
 
 export const runCommand = (row: ResultRow & { thorough: boolean }, project: Project | undefined) =>
-  `${shellCommand("git", "checkout", row.commit)}\n` +
+  `${shellCommand("git", "checkout", row.commit)} &&\n` +
   command("run", row, project, row.thorough ? ["--thorough"] : []);
 
 export const whereToRun = (project: Project | undefined) =>

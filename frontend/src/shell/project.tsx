@@ -3,6 +3,7 @@ import { Link, useLocation, useNavigate } from "@tanstack/react-router";
 import { Fragment, type ReactNode, useEffect } from "react";
 
 import type { Schemas } from "../api/client";
+import { useLiveFigures } from "../api/live";
 import { projectsQuery, sessionQuery } from "../api/queries";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../url";
@@ -16,12 +17,18 @@ interface WithProjectProps {
   children: (project: Project) => ReactNode;
 }
 
-/** Gives its children the project that the URL names, or else the first. */
+/** For a URL without a project. It is the oldest, so that adding one breaks no link. */
+const oldest = (projects: Project[] = []) =>
+  projects.toSorted((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at))[0];
+
+/** Gives its children the URL's project, and keeps their figures up to date. */
 export function WithProject({ around = (state) => state, children }: WithProjectProps) {
   const [{ project: name }] = useUrlState();
   const query = useQuery(projectsQuery);
   const visitor = useQuery(sessionQuery).data === null;
-  const project = name ? query.data?.find((other) => other.name === name) : query.data?.[0];
+  const project = name ? query.data?.find((other) => other.name === name) : oldest(query.data);
+  useOwnProject(project?.name);
+  useLiveFigures(project?.name);
   if (project) return <Fragment key={project.name}>{children(project)}</Fragment>;
   return around(
     <Loaded query={query}>
@@ -45,14 +52,12 @@ export function WithProject({ around = (state) => state, children }: WithProject
   );
 }
 
-/** Makes the project of a run or a result the current one, whichever link led to its page. */
+/** Puts a page's project into the URL, from where every link on the page takes it. */
 export function useOwnProject(name: string | undefined) {
   const [{ project }, update] = useUrlState();
-  const first = useQuery(projectsQuery).data?.[0]?.name;
-  const current = project ?? first;
   useEffect(() => {
-    if (name && current && name !== current) update({ project: name }, { replace: true });
-  }, [name, current, update]);
+    if (name && name !== project) update({ project: name }, { replace: true });
+  }, [name, project, update]);
 }
 
 export function ProjectSwitch() {
@@ -65,7 +70,7 @@ export function ProjectSwitch() {
   return (
     <select
       aria-label="Project"
-      value={project ?? projects[0]?.name}
+      value={project ?? oldest(projects)?.name}
       onChange={({ target }) =>
         void navigate({ to: onOneItem ? "/" : ".", search: { project: target.value } })
       }

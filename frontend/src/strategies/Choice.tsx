@@ -7,12 +7,14 @@ import { Command } from "../ui/Copy";
 import { Field, UrlInput } from "../ui/fields";
 import { Panel } from "../ui/layout";
 import { EntryLink } from "../ui/links";
-import { fits, LIMIT_NAMES, LIMITS, type Ranked } from "./ranking";
+import { isMeasuring, type Latest, OlderCommit } from "../ui/newest";
+import { fits, LIMIT_NAMES, LIMITS, ramWithHeap, type Ranked } from "./ranking";
 
 const bytes = (value: number | null) => (value === null ? "unknown" : `${integer(value)} B`);
 
 /** Takes limits on memory, and answers with the fastest strategy within them. */
-export function Choice({ ranked, project }: { ranked: Ranked[]; project: Project }) {
+export function Choice(props: { ranked: Ranked[]; project: Project; latest: Latest }) {
+  const { ranked, project, latest } = props;
   const best = ranked.find(fits);
   return (
     <Panel title="Fastest that fits" about="RAM is static data and heap.">
@@ -34,13 +36,16 @@ export function Choice({ ranked, project }: { ranked: Ranked[]; project: Project
         </div>
         <div role="status">
           {best ? (
-            <Answer best={best} />
+            <Answer best={best} newest={latest.commit.sha} />
           ) : (
             <p className="notice warn">
               {ranked.some((row) => row.rank)
                 ? "No strategy is within these limits. The ranking says which ones each exceeds."
                 : "No strategy passes with a count of cycles. The ranking shows what there is."}
             </p>
+          )}
+          {latest.runs.some(isMeasuring) && (
+            <p className="warn">This may change: a run is still measuring.</p>
           )}
         </div>
         {best && best.method !== "imported" && (
@@ -56,7 +61,7 @@ export function Choice({ ranked, project }: { ranked: Ranked[]; project: Project
   );
 }
 
-function Answer({ best }: { best: Ranked }) {
+function Answer({ best, newest }: { best: Ranked; newest: string }) {
   const clock = useTarget(best.target)?.clock_hz;
   const time = milliseconds(best.cycles, clock);
   return (
@@ -69,12 +74,14 @@ function Answer({ best }: { best: Ranked }) {
         {clock && <span className="muted">at {megahertz(clock)}</span>}
       </p>
       <p>
-        {integer(best.cycles ?? 0)} cycles <MethodTag method={best.method} />
+        {integer(best.cycles ?? 0)} cycles <MethodTag method={best.method} />{" "}
+        <OlderCommit of={best.commit} newest={newest} />
         {best.timing && " · timing: "}
         <TimingMark of={best} />
       </p>
       <p className="muted">
-        Flash {bytes(best.flash_bytes)} · RAM {bytes(best.ram_bytes)} · stack{" "}
+        Flash {bytes(best.flash_bytes)} · RAM {bytes(ramWithHeap(best))}
+        {!!best.heap_bytes && `, with ${bytes(best.heap_bytes)} of heap`} · stack{" "}
         {bytes(best.stack_bytes)}
       </p>
     </>

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 
-import { decimal, times } from "../format";
+import { decimal, shortSha, times } from "../format";
 import { megahertz, milliseconds, useTarget } from "../results/clock";
 import {
   csvFields,
@@ -14,19 +14,26 @@ import {
 import { type Column, field, numberColumn, withBars } from "../table/columns";
 import { DataTable } from "../table/DataTable";
 import { fails, failureCause } from "../vocabulary";
-import { fits, limitName, type Ranked } from "./ranking";
+import { fits, limitName, ramWithHeap, type Ranked } from "./ranking";
 
-function remarks(row: Ranked): string {
-  if (fails(row)) return failureCause(row);
+function remarks(row: Ranked, newest: string): string {
+  const older = row.commit !== newest && `measured at ${shortSha(row.commit)}`;
+  if (fails(row)) return [failureCause(row), older].filter(Boolean).join("; ");
   const over = row.beyond.map((limit) => {
     const name = limitName(limit);
     return row[`${limit}_bytes`] === null ? `${name} unknown` : `too much ${name}`;
   });
-  return [row.pareto && "Pareto front", ...over].filter(Boolean).join("; ");
+  return [row.pareto && "Pareto front", ...over, older].filter(Boolean).join("; ");
 }
 
-export function RankingTable(props: { rows: Ranked[]; target: string; operation: string }) {
-  const { rows, target, operation } = props;
+interface RankingTableProps {
+  rows: Ranked[];
+  target: string;
+  operation: string;
+  newest: string;
+}
+
+export function RankingTable({ rows, target, operation, newest }: RankingTableProps) {
   const clock = useTarget(target)?.clock_hz;
   const columns = useMemo<Column<Ranked>[]>(
     () => [
@@ -46,16 +53,21 @@ export function RankingTable(props: { rows: Ranked[]; target: string; operation:
         decimal,
       ),
       withBars<Ranked>(metricColumn("flash_bytes"), rows),
-      metricColumn("ram_bytes"),
+      ...(rows.some((row) => row.heap_bytes)
+        ? [
+            numberColumn("ram_and_heap_bytes", "RAM with heap (B)", ramWithHeap),
+            ...csvFields("ram_bytes"),
+          ]
+        : [metricColumn("ram_bytes")]),
       metricColumn("stack_bytes"),
       timingColumn,
       statusColumn,
-      { id: "remarks", header: "Remarks", value: remarks, kind: "prose" },
+      { id: "remarks", header: "Remarks", value: (row) => remarks(row, newest), kind: "prose" },
       ...csvFields("detail", "heap_bytes", "runner", "toolchain", "source", "entry"),
       noticeColumn,
       ...csvFields("coverage"),
     ],
-    [clock, rows],
+    [clock, rows, newest],
   );
   const chosen = rows.find(fits);
   const rowClass = (row: Ranked) =>

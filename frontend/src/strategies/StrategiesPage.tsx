@@ -4,7 +4,7 @@ import { useMemo } from "react";
 
 import type { ResultRow } from "../api/client";
 import { resultsQuery } from "../api/queries";
-import { commonest, distinct } from "../format";
+import { commonest, distinct, sentence } from "../format";
 import { literatureQuery, type Published, withoutReprints } from "../literature/published";
 import { operationLabel } from "../operations";
 import { type Project, WithProject } from "../shell/project";
@@ -12,10 +12,10 @@ import { ResearchNotice } from "../ui/badges";
 import { CommitSelect } from "../ui/CommitSelect";
 import { SelectField } from "../ui/fields";
 import { Page, Panel } from "../ui/layout";
-import { WithNewestCommit } from "../ui/newest";
+import { Caveats, commitsNamed, type Latest, WithLatest } from "../ui/newest";
 import { Empty, Loaded } from "../ui/states";
 import { useUrlState } from "../url";
-import { methodLabel, provenanceOf } from "../vocabulary";
+import { methodLabel } from "../vocabulary";
 import { Choice } from "./Choice";
 import { PublishedTable } from "./PublishedTable";
 import { competes, limitsOf, rank } from "./ranking";
@@ -24,23 +24,24 @@ import { SizePlot } from "./SizePlot";
 import { TradeOff } from "./TradeOff";
 
 export function StrategiesPage() {
-  const [{ commit }] = useUrlState();
+  const [{ commit, branch }] = useUrlState();
   return (
     <Page title="Strategies" about="The ways to compute one operation on one chip, ranked.">
       <WithProject>
         {(project) => (
-          <WithNewestCommit project={project} unless={commit}>
-            {(commit) => <AtCommit project={project} commit={commit} />}
-          </WithNewestCommit>
+          <WithLatest project={project.name} at={commit ?? branch}>
+            {(latest) => <AtCommit project={project} latest={latest} />}
+          </WithLatest>
         )}
       </WithProject>
     </Page>
   );
 }
 
-function AtCommit({ project, commit }: { project: Project; commit: string }) {
+function AtCommit({ project, latest }: { project: Project; latest: Latest }) {
   const [search, update] = useUrlState();
-  const query = useQuery(resultsQuery({ project: project.name, commit: [commit] }));
+  const commit = search.commit ?? latest.commit.sha;
+  const query = useQuery(resultsQuery({ project: project.name, at: commit }));
   const all = query.data;
 
   const view = useMemo(() => {
@@ -100,19 +101,21 @@ function AtCommit({ project, commit }: { project: Project; commit: string }) {
           onChange={(commit) => update({ target, operation, commit })}
         />
       </div>
-      <Loaded query={query}>{() => <Strategies project={project} {...view} />}</Loaded>
+      <Caveats latest={latest} />
+      <Loaded query={query}>{() => <Strategies {...{ project, latest }} {...view} />}</Loaded>
     </>
   );
 }
 
 interface StrategiesProps {
   project: Project;
+  latest: Latest;
   target: string;
   operation: string;
   rows: ResultRow[];
 }
 
-function Strategies({ project, target, operation, rows }: StrategiesProps) {
+function Strategies({ project, latest, target, operation, rows }: StrategiesProps) {
   const [search] = useUrlState();
   const ranked = useMemo(
     () =>
@@ -138,17 +141,23 @@ function Strategies({ project, target, operation, rows }: StrategiesProps) {
       </Empty>
     );
   }
-  const provenance = provenanceOf(first);
+  const provenance = (drawn: ResultRow[]) =>
+    `${sentence(commitsNamed(drawn.map((row) => row.commit)))} of ${project.name}; ${methodLabel(first)}.`;
   return (
     <>
       <ResearchNotice operations={[operation]} />
-      <Choice ranked={ranked} project={project} />
-      <TradeOff ranked={ranked} limits={limitsOf(search)} {...{ references, provenance }} />
+      <Choice ranked={ranked} {...{ project, latest }} />
+      <TradeOff
+        ranked={ranked}
+        limits={limitsOf(search)}
+        references={references}
+        provenance={provenance(ranked)}
+      />
       <Panel title="Ranking">
-        <RankingTable rows={ranked} {...{ target, operation }} />
+        <RankingTable rows={ranked} {...{ target, operation }} newest={latest.commit.sha} />
       </Panel>
       <PublishedTable figures={references} />
-      <SizePlot {...{ rows, target, operation, provenance }} />
+      <SizePlot {...{ rows, target, operation }} provenance={provenance(rows)} />
     </>
   );
 }

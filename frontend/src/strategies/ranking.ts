@@ -32,10 +32,14 @@ export type Ranked = ResultRow & {
   beyond: Limit[];
 };
 
+/** What a limit on RAM is held against. */
+export const ramWithHeap = (row: ResultRow) =>
+  row.ram_bytes === null ? null : row.ram_bytes + (row.heap_bytes ?? 0);
+
 function beyond(row: ResultRow, limits: Limits): Limit[] {
   const used = {
     flash: row.flash_bytes,
-    ram: row.ram_bytes === null ? null : row.ram_bytes + (row.heap_bytes ?? 0),
+    ram: ramWithHeap(row),
     stack: row.stack_bytes,
   };
   return LIMIT_NAMES.filter((name) => (used[name] ?? Infinity) > (limits[name] ?? Infinity));

@@ -4,7 +4,7 @@ import { branchesQuery, measuredCommitsQuery } from "../api/queries";
 import { namesCommit, shortSha } from "../format";
 import { SelectField } from "./fields";
 
-export const offeredCommitsQuery = (project: string) => measuredCommitsQuery(project, 500);
+const OFFERED = 500;
 
 interface CommitSelectProps {
   label: string;
@@ -15,7 +15,7 @@ interface CommitSelectProps {
 
 /** Offers the newest measured commits. The URL may name any other, or a branch. */
 export function CommitSelect({ project, ...field }: CommitSelectProps) {
-  const commits = useQuery(offeredCommitsQuery(project)).data ?? [];
+  const commits = useQuery(measuredCommitsQuery(project, OFFERED)).data ?? [];
   const tips = useQuery(branchesQuery(project)).data ?? [];
   const subjects = new Map(commits.map(({ sha, subject }) => [sha, subject]));
   const describe = (sha: string) => {

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from curvebench_common.comparison import Comparison, SeriesKey, Side, compare
+from curvebench_common.comparison import Change, Comparison, SeriesKey, Side, compare
 from curvebench_common.results.measurements import Thresholds
 from curvebench_common.wire import Filters
-from curvebench_server.results.models import Entry, Series
+from curvebench_server.projects.models import Commit, Project
+from curvebench_server.results.models import Entry
+from curvebench_server.results.nearest import Lookback, position_of
 from curvebench_server.results.runs import Run
 from curvebench_server.review.comparisons.queries import (
     BySeries,
@@ -19,6 +21,7 @@ from curvebench_server.review.comparisons.queries import (
 )
 from curvebench_server.review.comparisons.sides import acceptances, refused_side, side_of
 from curvebench_server.scheduling.runs.lifecycle import board_targets
+from curvebench_server.storage.base import one_of
 
 _SIMULATORS = ("simulated", "modelled")
 
@@ -115,27 +118,37 @@ def _covers(done: Run, run: Run) -> bool:
 
 
 def compare_strategies(
-    db: Session, base: tuple[int, str], head: tuple[int, str]
+    db: Session, project: Project, base: tuple[Commit, str], head: tuple[Commit, str]
 ) -> StoredComparison:
-    """Compare the operations that two strategies, each at a commit, have in common."""
+    """Compare the operations that two strategies have in common, each as it stands at a commit."""
+    lookback = Lookback(db, project)
     series: dict[SeriesKey, int] = {}
-    before, after = (
-        {
-            key._replace(strategy=head[1]): figures
-            for key, figures in read_figures(
-                db,
-                series,
-                Entry.commit_id == commit,
-                Entry.newest.is_(True),
-                Series.strategy == name,
-            ).items()
-        }
-        for commit, name in (base, head)
-    )
+
+    def figures(commit: Commit, strategy: str) -> BySeries:
+        position = position_of(db, project, commit.sha)
+        entries = [
+            found.entry
+            for found in (lookback.latest(position).values() if position else ())
+            if lookback.series[found.series].strategy == strategy
+        ]
+        read = read_figures(db, series, one_of(Entry.id, entries))
+        return {key._replace(strategy=head[1]): each for key, each in read.items()}
+
+    before, after = figures(*base), figures(*head)
     shared = before.keys() & after.keys()
     gated = compare(Side({k: before[k] for k in shared}), Side({k: after[k] for k in shared}))
-    changes = [change._replace(objections=(), gap="") for change in gated.changes]
-    thresholds = side_of(db, base[0], {}, overlay=_shown_overlay(_runs(db, base[0]))).thresholds
+    changes = [_between_strategies(change) for change in gated.changes]
+    thresholds = side_of(
+        db, base[0].id, {}, overlay=_shown_overlay(_runs(db, base[0].id))
+    ).thresholds
     return StoredComparison(
         Comparison(changes), series, thresholds, len(before.keys() ^ after.keys())
     )
+
+
+def _between_strategies(change: Change) -> Change:
+    """There is no verdict. A failure or a leak is listed even if both have it, and expect it."""
+    sides = [side for side in (change.base, change.head) if side]
+    flawed = any(side.findings or side.timing == "leaks" for side in sides)
+    hidden = change.kind == "unchanged" and flawed
+    return change._replace(objections=(), gap="", kind="still-broken" if hidden else change.kind)

@@ -23,6 +23,7 @@ class ComparedEntry(BaseModel):
     heap_bytes: int | None
     toolchain: str
     overlay: str
+    findings: str = Field(description="Why it doesn't pass by its own manifest, if it doesn't.")
 
 
 class AcceptedChange(BaseModel):
@@ -89,6 +90,7 @@ def _entry_fields(figures: Figures) -> dict[str, object]:
         "heap_bytes": figures.heap_bytes,
         "toolchain": figures.toolchain,
         "overlay": figures.overlay,
+        "findings": figures.summary[1],
     }
 
 
