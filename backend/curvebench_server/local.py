@@ -1,11 +1,13 @@
 """What `curvebench up` measures: the checkout around a folder, or else the bundled firmware."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import select
+from sqlalchemy.exc import OperationalError
 
 from curvebench_common.errors import UserError
 from curvebench_common.files.locations import bundled
@@ -17,10 +19,19 @@ from curvebench_server.projects.credentials import set_url
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Project
 from curvebench_server.results.runs import OPEN_STATES, Priority, Run
+from curvebench_server.scheduling.runs.first_history import (
+    IS_PROBE,
+    MAX_COMMITS,
+    STARTED_BY,
+    FirstHistory,
+)
 from curvebench_server.scheduling.runs.lifecycle import set_priority, start_run
 from curvebench_server.server import Server
 
 _BUNDLED_SUBJECT = f"Local snapshot of the firmware bundled with Curvebench {VERSION}"
+_HISTORY_SECONDS = 1
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -101,14 +112,36 @@ def ensure_run(
                 commit_id=fetched.commit.id,
                 branch=fetched.branch,
                 trigger="up",
-                started_by="curvebench up",
+                started_by=STARTED_BY,
                 filters=filters.model_dump(),
                 boards=list(boards),
             ),
         )
         # What earlier starts left unfinished goes on, but after this.
-        for open_run in db.scalars(
-            select(Run).where(Run.trigger == "up", Run.state.in_(OPEN_STATES))
-        ).all():
+        earlier_work = (Run.trigger == "up") | (IS_PROBE & (Run.id < run.id))
+        unfinished = select(Run).where(earlier_work, Run.state.in_(OPEN_STATES))
+        for open_run in db.scalars(unfinished).all():
             set_priority(db, open_run, Priority.UP if open_run is run else Priority.BACKFILL)
     return run, not alike
+
+
+def first_history(server: Server, source: Source, head: Run) -> FirstHistory:
+    def touching(path: Path) -> list[str]:
+        listing = ("rev-list", "--first-parent", f"--max-count={MAX_COMMITS}", source.commit)
+        return source.repository.text("--literal-pathspecs", *listing, "--", str(path)).split()
+
+    folders = [source.manifest_folder] if source.manifest_folder else MANIFEST_FOLDERS
+    manifests = [Path(folder, MANIFEST_NAME) for folder in folders]
+    manifest = next(one for one in manifests if source.repository.has_file(source.commit, str(one)))
+    return FirstHistory(server, head, touching(manifest.parent), touching(manifest)[-1])
+
+
+def fill_in_history(server: Server, source: Source, head: Run) -> None:
+    """Go on until it is done, or the server stops."""
+    try:
+        history = first_history(server, source, head)
+        while history.advance() and not server.stopping.wait(_HISTORY_SECONDS):
+            pass
+    except (UserError, OperationalError) as error:
+        cause = getattr(error, "orig", error)
+        log.warning("No more past commits are measured until the next start: %s", cause)

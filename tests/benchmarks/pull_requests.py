@@ -93,7 +93,7 @@ def measure(options, scratch):
     with (
         FakeGitHub(repository) as github,
         Command(
-            *("up", "--port", 0, "--data", data, *flags),
+            *("up", "--no-history", "--port", 0, "--data", data, *flags),
             cwd=repository.folder,
             logs=scratch,
             CURVEBENCH_GITHUB_API_URL=github.url,

@@ -22,7 +22,7 @@ def test_a_pull_request_gets_its_verdict_from_a_simulator_and_a_board(tmp_path):
     with (
         FakeGitHub(repository) as github,
         Command(
-            *("up", "--port", 0, "--data", data, "--virtual-boards"),
+            *("up", "--no-history", "--port", 0, "--data", data, "--virtual-boards"),
             cwd=repository.folder,
             logs=tmp_path,
             CURVEBENCH_GITHUB_API_URL=github.url,

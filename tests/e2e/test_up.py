@@ -51,7 +51,7 @@ def test_up_measures_stops_and_resumes(tmp_path):
     token_file = repository.folder / ".curvebench/admin-token"
 
     def up(*arguments):
-        return Command("up", *arguments, cwd=repository.folder, logs=tmp_path)
+        return Command("up", "--no-history", *arguments, cwd=repository.folder, logs=tmp_path)
 
     def endless_job(api):
         measuring = api.get("runs/1").json()["measuring"]

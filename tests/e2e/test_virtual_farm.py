@@ -45,7 +45,7 @@ def test_virtual_boards_serve_a_run_beside_a_host_with_broken_ones(tmp_path):
     def board(name):
         return next((b for b in api.get("farm").json()["boards"] if b["name"] == name), {})
 
-    with Command("up", "--port", 0, "--virtual-boards", **places) as up:
+    with Command("up", "--no-history", "--port", 0, "--virtual-boards", **places) as up:
         api = up.api(repository.folder / ".curvebench/admin-token")
         # With nothing on its PATH, this host has no compiler and no sandbox.
         with Command("worker", "--boards", file, **places, PATH="") as host:

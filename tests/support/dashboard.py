@@ -90,7 +90,7 @@ def served(repository, *options, **environment):
     expect.set_options(timeout=_PATIENCE_MS)
     folder = repository.folder.parent
     token_file = folder / "data/admin-token"
-    arguments = ("up", "--port", 0, "--data", token_file.parent, *options)
+    arguments = ("up", "--port", 0, "--no-history", "--data", token_file.parent, *options)
     with (
         Command(*arguments, cwd=repository.folder, logs=folder, **environment) as up,
         up.api(token_file) as api,

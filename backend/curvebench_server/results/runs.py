@@ -22,6 +22,8 @@ class Priority(IntEnum):
 
     BACKFILL = 10
     UP = 15
+    FIRST_HISTORY = 16
+    """Its runs start only once `up` has the head's headline figures."""
     NORMAL = 20
     PULL_REQUEST = 30
 

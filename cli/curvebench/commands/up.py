@@ -1,6 +1,7 @@
 """`curvebench up`: the dashboard, the API and simulator workers, on this machine alone."""
 
 import logging
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,8 +26,11 @@ def up(
     virtual_boards: Annotated[
         bool, typer.Option("--virtual-boards", help="Measure on emulated boards as well.")
     ] = False,
+    no_history: Annotated[
+        bool, typer.Option("--no-history", help="Measure no past commits for the charts.")
+    ] = False,
 ) -> None:
-    """Serve the dashboard, and measure the current commit.
+    """Serve the dashboard, and measure the current commit and the past of its headline figures.
 
     It listens on loopback, and starts its own workers. Outside a repository with a curvebench.toml,
     it measures the bundled firmware. Ctrl-C stops everything, and the next start goes on
@@ -91,6 +95,9 @@ def up(
                 sep="\n",
                 flush=True,
             )
+            if not no_history:
+                past = (server, source, run)
+                threading.Thread(target=local.fill_in_history, args=past, daemon=True).start()
             run_workers(url, secret, settings.broker, server.stopping, virtual_boards)
 
 
