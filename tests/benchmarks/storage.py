@@ -113,10 +113,11 @@ def time_routes(server, options):
     """The other routes that pages wait for."""
     for path, query in (
         ("overview", {}),
+        ("latest", {}),
         ("regressions", {}),
         ("literature", {}),
         ("series", {}),
-        ("results", {"commit": "main"}),
+        ("results", {"at": "main"}),
         (f"projects/{PROJECT}/commits", {"measured": True, "limit": 200, "branch": "main"}),
         ("runs", {"limit": 100}),
         ("entries/1", {}),

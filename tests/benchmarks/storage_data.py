@@ -82,8 +82,36 @@ def built(series, version):
     return Built(posted.offer(), posted, {digest: elf, posted.image.plan: plan})
 
 
-def _columns_of(table, fields):
-    return {name: value for name, value in fields.items() if name in table.__table__.columns}
+def insert_rows(connection, model, shared, rows):
+    """Insert rows that differ in a few columns, through the driver, which is many times quicker.
+
+    Fields that the table lacks are left out, and its other columns get their defaults.
+    """
+    table, dialect = model.__table__, connection.dialect
+    defaults = {
+        column.name: column.default.arg(None) if column.default.is_callable else column.default.arg
+        for column in table.columns
+        if column.default is not None
+    }
+
+    def stored(name, values):
+        convert = table.c[name].type.dialect_impl(dialect).bind_processor(dialect)
+        plain = convert is None or isinstance(values[0], str)
+        return values if plain else list(map(convert, values))
+
+    columns = {
+        n: stored(n, [v]) * len(rows) for n, v in (defaults | shared).items() if n in table.c
+    }
+    columns |= {n: stored(n, [row[n] for row in rows]) for n in rows[0] if n in table.c}
+    names, values = ", ".join(f'"{name}"' for name in columns), zip(*columns.values(), strict=True)
+    cursor = connection.connection.cursor()
+    if dialect.name == "sqlite":
+        marks = ", ".join("?" * len(columns))
+        cursor.executemany(f"INSERT INTO {table.name} ({names}) VALUES ({marks})", values)
+    else:
+        with cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+            for row in values:
+                copy.write_row(row)
 
 
 def seed(database, artifacts, commits):
@@ -149,15 +177,20 @@ def _seed_figures(connection, commits):
         for target, operation, strategy in SERIES
     ]
     connection.execute(insert(Series), named)
+    shared = {"project_id": 1, "fingerprint": FINGERPRINT, "max_cycles": 2**32}
+    full = Result(fingerprint=FINGERPRINT, thorough=False, coverage="full")
     for number in range(version(PERIOD - 1, commits) + 1):
-        rows = {Image: [], Build: [], Result: []}
+        rows, results = [], []
         for series, names in enumerate(named, 1):
-            # A version that no commit has reached only fills its id, and must never be found.
-            offer, posted, _ = built(series, number if number <= version(series, commits) else -1)
-            row = names | figures(series, number) | dict(posted.image)
-            row |= {"image_id": number * len(SERIES) + series, "fingerprint": FINGERPRINT}
-            rows[Image].append(row)
-            rows[Build].append(row | {"key": offer.key})
-            rows[Result].append(row | {"key": result_key(posted.image, FINGERPRINT, False)})
-        for table, own in rows.items():
-            connection.execute(insert(table), [_columns_of(table, row) for row in own])
+            image = number * len(SERIES) + series
+            # A worker will offer only the newest version again, so no other needs its true keys.
+            keys = dict.fromkeys(("digest", "elf", "plan", "key"), file_digest(b"%d" % image))
+            result = keys["key"]
+            if number == version(series, commits):
+                offer, posted, _ = built(series, number)
+                keys = {name: getattr(posted.image, name) for name in ("digest", "elf", "plan")}
+                keys["key"], result = offer.key, result_key(posted.image, full)
+            rows.append(names | figures(series, number) | keys | {"image_id": image})
+            results.append(rows[-1] | {"key": result})
+        for table, own in ((Image, rows), (Build, rows), (Result, results)):
+            insert_rows(connection, table, shared, own)

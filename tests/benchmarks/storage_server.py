@@ -94,11 +94,14 @@ def served(root, kind, results):
     stamp = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     if not (seeded / stamp).exists():
         print(f"Seeding {seeded} ...", flush=True)
-        with scratch_copy(None, keep_as=seeded) as folder, _database(folder, kind) as (database, _):
+        with (
+            scratch_copy(None, keep_as=seeded) as folder,
+            database_in(folder, kind) as (database, _),
+        ):
             migrate(database)
             storage_data.seed(database, Artifacts(folder / "data/artifacts"), commits)
             (folder / stamp).touch()
-    with scratch_copy(seeded) as folder, _database(folder, kind) as (database, pids):
+    with scratch_copy(seeded) as folder, database_in(folder, kind) as (database, pids):
         url, data = database.engine.url.render_as_string(), folder / "data"
         serve = Command(
             "serve", "--port", 0, "--data", data, cwd=folder, logs=folder, DATABASE_URL=url
@@ -108,7 +111,7 @@ def served(root, kind, results):
 
 
 @contextmanager
-def _database(folder, kind):
+def database_in(folder, kind):
     """Yield it with the ids of its processes."""
     (folder / "data").mkdir(exist_ok=True)
     with ExitStack() as stack:
