@@ -3,6 +3,9 @@ PYTHON ?= python3
 CORES := $(shell nproc)
 FRONTEND_SOURCES := $(shell find frontend -name node_modules -prune -o -name dist -prune -o -type f -print)
 
+# Without bytecode, each of the tests' several hundred processes would compile the project anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: up setup test lint lint-python lint-frontend lint-c lock system-packages test-packages
 
 # make up ARGS="--port 8001 --virtual-boards"
@@ -14,7 +17,7 @@ setup: system-packages .venv/installed frontend/dist/index.html
 # Many tests wait for a server or a browser, so there is one process more than there are cores.
 test: test-packages
 	@$(MAKE) --no-print-directory --jobs=$(CORES) --output-sync setup lint
-	$(BIN)/pytest --numprocesses $$(($(CORES) + 1)) --dist loadfile --quiet
+	$(BIN)/pytest --numprocesses $$(($(CORES) + 1)) --dist loadfile --no-loadscope-reorder --quiet
 
 lint: lint-frontend lint-c lint-python
 

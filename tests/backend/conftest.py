@@ -1,9 +1,13 @@
+import shutil
 from datetime import datetime, timedelta
 
 import pytest
+from sqlalchemy import make_url
 
 from curvebench_server.scheduling.sweeper import Sweeper
 from curvebench_server.storage import base
+from curvebench_server.storage.database import Database
+from curvebench_server.storage.migrations import migrate
 from tests.support.api import Api
 from tests.support.github import FakeGitHub
 from tests.support.pulls import Scene
@@ -19,10 +23,48 @@ def postgres():
 
 @pytest.fixture
 def database_url(request, tmp_path):
-    """An empty database."""
+    """An empty database, or for a test with a server, a copy of one that has been migrated."""
+    migrated = "new_api" in request.fixturenames
     if request.param == "sqlite":
+        if migrated:
+            shutil.copy(request.getfixturevalue("sqlite_template"), tmp_path / "curvebench.sqlite")
         return f"sqlite:///{tmp_path}/curvebench.sqlite"
-    return request.getfixturevalue("postgres").new_database()
+    options = f"TEMPLATE {request.getfixturevalue('postgres_template')}" if migrated else ""
+    return request.getfixturevalue("postgres").new_database(options)
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    file = tmp_path_factory.mktemp("template") / "curvebench.sqlite"
+    _migrate(f"sqlite:///{file}")
+    return file
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres):
+    url = postgres.new_database()
+    _migrate(url)
+    return make_url(url).database
+
+
+def _migrate(url):
+    database = Database(url)
+    migrate(database)
+    database.engine.dispose()
+
+
+@pytest.fixture
+def new_api(database_url, tmp_path):
+    """Makes the test's one server."""
+    made = []
+
+    def new_api(**settings):
+        made.append(Api(tmp_path / "data", database_url, shares_app=True, **settings))
+        return made[-1]
+
+    yield new_api
+    for api in made:
+        api.server.database.engine.dispose()
 
 
 @pytest.fixture
@@ -33,12 +75,11 @@ def repository(tmp_path):
 
 
 @pytest.fixture
-def api(database_url, tmp_path, repository):
+def api(new_api, repository):
     """A server with the project `demo`."""
-    api = Api(tmp_path / "data", database_url)
+    api = new_api()
     api.add_project(repository)
-    yield api
-    api.server.database.engine.dispose()
+    return api
 
 
 @pytest.fixture
@@ -69,11 +110,9 @@ def github(repository):
 
 
 @pytest.fixture
-def scene(database_url, tmp_path, repository, github):
+def scene(new_api, repository, github):
     """A server without a project yet, whose GitHub is the fake one."""
-    api = Api(tmp_path / "data", database_url, github_api_url=github.url)
-    yield Scene(api, repository)
-    api.server.database.engine.dispose()
+    return Scene(new_api(github_api_url=github.url), repository)
 
 
 def pytest_generate_tests(metafunc):

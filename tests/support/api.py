@@ -2,6 +2,7 @@
 
 import base64
 import uuid
+from functools import cache
 
 from fastapi.testclient import TestClient
 
@@ -40,16 +41,23 @@ def measurement(**fields):
     return Measurement(**defaults | counts | fields)
 
 
+@cache
+def _shared_app():
+    """Building the routes takes longer than most tests. This serves one server at a time."""
+    return create_app(new_server(Settings()))
+
+
 class Api:
     """Its sweeper doesn't run by itself: call `Sweeper(server).sweep()`."""
 
-    def __init__(self, data, database_url=None, **settings):
+    def __init__(self, data, database_url=None, shares_app=False, **settings):
         data.mkdir(exist_ok=True)
         self.server = new_server(
             Settings(data=data, database_url=database_url, broker_url=None, **settings)
         )
         migrate(self.server.database)
-        self.app = create_app(self.server)
+        self.app = _shared_app() if shares_app else create_app(self.server)
+        self.app.state.server = self.server
         self.visitor = self.client()
         self.admin = self.client("admin")
         self.worker = ScriptedWorker(self.client("worker"))
