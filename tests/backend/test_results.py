@@ -28,7 +28,7 @@ def test_csv_and_json_hold_the_same_columns_and_no_formula(api, repository):
     passed, failed = csv.DictReader(io.StringIO(text, newline=""))
     assert (failed["detail"], failed["cycles"]) == ('\'=HYPERLINK("x"),\n\ufffdnext', "")
     as_json = api.get("results")[0]
-    assert {name: str(value) for name, value in as_json.items()} == passed
+    assert {name: "" if v is None else str(v) for name, v in as_json.items()} == passed
 
 
 def test_filters_and_order(api, repository, monkeypatch):

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError
 from curvebench_common.importing.wire import SERIES_FIELDS, YEARS, ImportedCommit, ImportedEntry
-from curvebench_common.results.columns import COVERAGE_COLUMNS
+from curvebench_common.results.columns import COVERAGE_COLUMNS, TRACKING_COLUMNS
 from curvebench_common.results.judging import Figures
 from curvebench_server.imports.branches import record_imported_branches
 from curvebench_server.projects.lookup import match_commit
@@ -59,10 +59,11 @@ def draft_commits(commits: Sequence[ImportedCommit]) -> list[Draft]:
 
 
 def _key(entry: ImportedEntry) -> str:
-    """Figures that say nothing of their coverage keep the key that any release gave them."""
+    """Figures that lack a later release's columns keep the key that any release gave them."""
     said = {name: getattr(entry, name) for name in (*_OF_BUILD, *_OF_RESULT)}
-    coverage = [said.pop(name) for name in COVERAGE_COLUMNS]
-    return content_key("imported", *said.values(), *(coverage if coverage != [None, None] else ()))
+    later = [[said.pop(name) for name in group] for group in (COVERAGE_COLUMNS, TRACKING_COLUMNS)]
+    given = (value for group in later if any(v is not None for v in group) for value in group)
+    return content_key("imported", *said.values(), *given)
 
 
 def _fails(entry: ImportedEntry) -> bool:

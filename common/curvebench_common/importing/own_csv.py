@@ -12,14 +12,15 @@ from curvebench_common.importing.collector import Collector, Fields, plain_name
 from curvebench_common.importing.dates import Dates
 from curvebench_common.importing.numbers import WholeNumbers
 from curvebench_common.importing.sheets import checked_width, is_blank
-from curvebench_common.results.columns import COLUMNS, COVERAGE_COLUMNS, unguarded
+from curvebench_common.results.columns import COLUMNS, COVERAGE_COLUMNS, TRACKING_COLUMNS, unguarded
+from curvebench_common.results.leaks import TimingBasis
 from curvebench_common.results.measurements import Coverage, Method, Status, Timing
 
 FIGURES = COLUMNS[COLUMNS.index("cycles") : COLUMNS.index("timing")]
 
-_READ = (*COLUMNS, "expect_timing", "source", "branch", *COVERAGE_COLUMNS)
-_NUMBERS = (*FIGURES, "vectors_skipped")
-_SERVERS_OWN = ("run", "series", "entry", "notice")
+_READ = (*COLUMNS, "expect_timing", "source", "branch", *COVERAGE_COLUMNS, *TRACKING_COLUMNS)
+_NUMBERS = (*FIGURES, "vectors_skipped", "secret_stack_bytes", "secret_register_bytes")
+_SERVERS_OWN = tuple(map(column_key, ("run", "series", "entry", "notice", "fails_on", "findings")))
 _NAMES = ("project", "target", "operation", "strategy", "source", "branch")
 _CHOICES = {
     "method": Method,
@@ -27,6 +28,7 @@ _CHOICES = {
     "timing": Timing,
     "expect_timing": Timing,
     "coverage": Coverage,
+    "timing_basis": TimingBasis,
 }
 _NOTHING = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
 _HASH_AS_NUMBER = re.compile(r"\d([.,]\d+)?E[+-]\d+|\d{1,3}(,\d{3}){2,}", re.I)

@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, model_validator
 
+from curvebench_common.results.leaks import TimingBasis
 from curvebench_common.results.measurements import Coverage, Status, Timing
 
 MAX_ENTRIES = 200_000
@@ -50,6 +51,9 @@ class ImportedEntry(BaseModel, extra="forbid"):
     expect_timing: Timing | None = None
     vectors_skipped: Count = None
     coverage: Coverage | None = None
+    timing_basis: TimingBasis | None = None
+    secret_stack_bytes: Figure = None
+    secret_register_bytes: Figure = None
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:

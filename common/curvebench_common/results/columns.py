@@ -31,11 +31,11 @@ COLUMNS = (
 
 COVERAGE_COLUMNS = ("vectors_skipped", "coverage")
 
+TRACKING_COLUMNS = ("timing_basis", "secret_stack_bytes", "secret_register_bytes")
+
 LAST_COLUMNS = (
     *COVERAGE_COLUMNS,
-    "timing_basis",
-    "secret_stack_bytes",
-    "secret_register_bytes",
+    *TRACKING_COLUMNS,
     "fails_on",
     "findings",
 )
