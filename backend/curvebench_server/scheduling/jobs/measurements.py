@@ -32,6 +32,7 @@ def draft_result(artifacts: Artifacts, posted: PostedResult) -> Result:
     measured = posted.measurement
     exposure = Exposure.of(measured)
     apart = {"vectors", "profile", "instruction_costs", "timing_basis", *Exposure.model_fields}
+    apart |= {"lengths", "waivers"}
     return Result(
         **measured.model_dump(exclude=apart),
         **secret_bytes(measured),
