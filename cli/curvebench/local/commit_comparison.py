@@ -19,6 +19,7 @@ from curvebench_common.manifest import (
     lacks_manifest,
     load_manifest,
 )
+from curvebench_common.manifest.limits import within_limits
 from curvebench_common.manifest.overlay import Overlay, overlaid_manifest_folder
 from curvebench_common.manifest.yardstick import yardstick_of
 from curvebench_common.report import Breakdown, Report
@@ -81,8 +82,9 @@ def _measure(
             manifest = load_manifest(overlaid_manifest_folder(tree, given, overlay), tree)
             admitted = list(filter(selection.admits, manifest.recipes))
             recipes = [recipe for recipe in admitted if TARGETS[recipe.target].simulator_method]
-            for recipe in recipes:
-                recipe.library()
+            with within_limits():
+                for recipe in recipes:
+                    recipe.library()
         except UserError as error:
             if lies_in_the_machine(error):
                 raise BenchFault(str(error)) from error

@@ -13,6 +13,7 @@ from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError, suggestion
 from curvebench_common.files.text_file import read_text
 from curvebench_common.manifest.libraries import Parts, Variables, gather_library, substitute
+from curvebench_common.manifest.limits import within_limits
 from curvebench_common.manifest.own_operations import own_operations
 from curvebench_common.manifest.paths import ProjectPaths
 from curvebench_common.manifest.recipes import Library, Manifest, Recipe, matches
@@ -32,11 +33,17 @@ _NO_MANIFEST = "This commit has no"
 MAX_MANIFEST_BYTES = 1 << 20
 MAX_MANIFEST_FILES = 200
 MAX_IMAGES = 50_000
+MAX_KEY_PARTS = 32
+
+# The memory that `tomllib` takes for a key grows with the square of its parts.
+_KEY_PART = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY_PART})[ \t]*+){{{MAX_KEY_PARTS}}}")
 
 _Files = dict[str, ManifestFile]
 _Recipes = dict[tuple[str, str, str], Recipe]
 
 
+@within_limits()
 def load_manifest(folder: Path, root: Path | None = None) -> Manifest:
     """Read `folder/curvebench.toml`. Its paths may reach up to `root`, by default no higher."""
     if not (folder / MANIFEST_NAME).is_file():
@@ -105,6 +112,9 @@ def _read_files(paths: ProjectPaths) -> _Files:
 
 def _read_file(path: Path, name: str) -> ManifestFile:
     text = read_text(path, MAX_MANIFEST_BYTES)
+    if long_key := _LONG_KEY.search(text):
+        row = text.count("\n", 0, long_key.start()) + 1
+        raise UserError(f"{name}, line {row}: a key has over {MAX_KEY_PARTS} parts. Shorten it.")
     try:
         return parse_file(tomllib.loads(text), name)
     except RecursionError:

@@ -2,6 +2,8 @@
 
 import glob
 import os
+from collections import deque
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from curvebench_common.errors import UserError, suggestion
@@ -40,7 +42,7 @@ class ProjectPaths:
         if (self.folder / pattern).is_file():
             return [pattern]
         found = []
-        for count, match in enumerate(glob.iglob(pattern, root_dir=self.folder, recursive=True)):  # noqa: PTH207
+        for count, match in enumerate(self._glob(pattern)):
             if count == MAX_FILES:
                 raise UserError(f"{place}: '{pattern}' matches over {MAX_FILES} files. Narrow it.")
             if (self.folder / self._inside(match, place)).is_file():
@@ -48,6 +50,43 @@ class ProjectPaths:
         if not found:
             raise self._not_found("file", pattern, place)
         return sorted(found)
+
+    def _glob(self, pattern: str) -> Iterator[str]:
+        """Like `glob`, but each step visits a folder once, however many links lead to it."""
+        *steps, last = pattern.split("/")
+        if last == "**":
+            steps, last = [*steps, "**"], "*"
+        folders = [""]
+        for step in steps:
+            if step == "**":
+                folders = self._distinct_folders(folders, with_those_below=True)
+            else:
+                folders = self._distinct_folders(self._matching(folders, step))
+        return self._matching(folders, last)
+
+    def _matching(self, folders: list[str], name: str) -> Iterator[str]:
+        for folder in folders:
+            for match in sorted(glob.iglob(name, root_dir=self.folder / folder)):  # noqa: PTH207
+                yield f"{folder}/{match}" if folder else match
+
+    def _distinct_folders(self, paths: Iterable[str], with_those_below: bool = False) -> list[str]:
+        """Links come last, so that a folder keeps its own name."""
+        found: dict[str, str] = {}
+        pending: deque[str] = deque()
+
+        def add(more: Iterable[str]) -> None:
+            for path in more:
+                if (self.folder / path).is_dir():
+                    is_link = (self.folder / path).is_symlink()
+                    (pending.append if is_link else pending.appendleft)(path)
+
+        add(paths)
+        while pending:
+            path = pending.popleft()
+            if (real := os.path.realpath(self.folder / path)) not in found:
+                found[real] = path
+                add(self._matching([path], "*") if with_those_below else ())
+        return list(found.values())
 
     def _inside(self, written: str, place: str) -> str:
         path = os.path.normpath(written.replace("\\", "/"))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from curvebench_common.chips.targets import TARGETS, Compiler
 from curvebench_common.errors import UserError, suggestion
+from curvebench_common.manifest.limits import within_limits
 from curvebench_common.operations import Operation, priority
 from curvebench_common.results.measurements import Budget, Thresholds, Timing
 from curvebench_common.results.toolchain import compiler_of
@@ -107,6 +108,7 @@ class Manifest:
     """Each one that a recipe names, and each that the manifest defines."""
     thresholds: Thresholds
 
+    @within_limits()
     def select(self, selection: Selection, lenient: bool = False) -> list[Recipe]:
         """Return the matching recipes, headline operations first, or say why there is none."""
         _require_known("target", selection.targets, TARGETS)

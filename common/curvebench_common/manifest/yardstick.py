@@ -4,12 +4,14 @@ import hashlib
 
 from curvebench_common.images.plan import Case, Plan, buffer_sizes
 from curvebench_common.images.signature import MAX_BUFFER_BYTES, Parameter, Signature
+from curvebench_common.manifest.limits import within_limits
 from curvebench_common.manifest.recipes import Manifest
 from curvebench_common.results.yardstick import OwnVectors, Yardstick
 
 _FINGERPRINT_DIGITS = 20
 
 
+@within_limits()
 def yardstick_of(manifest: Manifest) -> Yardstick:
     return Yardstick(
         operations={
