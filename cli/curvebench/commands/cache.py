@@ -14,16 +14,18 @@ def show(context: typer.Context) -> None:
     """Show or clear the cache of builds and results.
 
     It is in CURVEBENCH_CACHE, or else in ~/.cache/curvebench. A server's history is not in it.
+    Past CURVEBENCH_CACHE_MB, what was used longest ago is removed.
     """
     if context.invoked_subcommand:
         return
-    from curvebench.local.cache import PARTS
+    from curvebench_common.files.cache import PARTS, limit_bytes
     from curvebench_common.files.text_table import format_table
 
     sizes = [part.disk_bytes() / _MB for part in PARTS]
     rows = [(p.folder, f"{size:,.1f}", p.holds) for p, size in zip(PARTS, sizes, strict=True)]
     print(format_table(("folder", "MB", "holds"), rows, right=["MB"]))
-    print(f"\n{sum(sizes):,.1f} MB in {cache_folder()}. `curvebench cache clear` frees it.")
+    print(f"\n{sum(sizes):,.1f} MB in {cache_folder()}, of at most {limit_bytes() / _MB:,.0f} MB.")
+    print("`curvebench cache clear` frees it.")
 
 
 @app.command()

@@ -65,6 +65,7 @@ def worker(
     """
     from curvebench.hosting.logs import start_logging
     from curvebench.local import cache
+    from curvebench_common.files.cache import limit_bytes
     from curvebench_worker.service.celery_app import start_consuming
     from curvebench_worker.service.client import ServerClient
     from curvebench_worker.service.worker import Worker
@@ -75,6 +76,7 @@ def worker(
     url, token = service.server_address(data)
     client, broker_url = ServerClient(url, token), _broker_url(data)
     boards, problems = _listed_boards(boards_file) if boards_file else ([], [])
+    limit_bytes()  # a mistake in it should stop the worker, and not fail its jobs
     cache.hold()
     with ExitStack() as stack:
         if virtual_boards:

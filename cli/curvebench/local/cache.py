@@ -1,49 +1,33 @@
 """The folder in which builds, results and simulators are kept between commands."""
 
+import atexit
 import fcntl
 import hashlib
 import os
-import shutil
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
 from curvebench_common.errors import UserError
+from curvebench_common.files.cache import PARTS, remove, using
 from curvebench_common.files.locations import cache_folder
 
 _LOCK = "in-use.lock"
-_HASH = "[0-9a-f]" * 16
-
-
-@dataclass(frozen=True)
-class Part:
-    folder: str
-    holds: str
-    pattern: str
-    """Only what matches is ours, since CURVEBENCH_CACHE may name a folder with other files."""
-
-    def paths(self) -> list[Path]:
-        return list((cache_folder() / self.folder).glob(self.pattern))
-
-    def disk_bytes(self) -> int:
-        return sum(size for path in self.paths() for size in _sizes(path))
-
-
-PARTS = (
-    Part("projects", "Builds and results of run, compare and export", _HASH),
-    Part("worker", "Builds of up and worker", _HASH),
-    Part("self-test", "Builds of doctor --self-test", "*"),
-    Part("simulators", "The compiled simulators", f"*-{_HASH}*"),
-    Part("plans", "Inputs and answers of the built-in operations", f"{_HASH}*"),
-)
 
 
 def cache_of(folder: Path) -> Path:
-    """Return where a folder's builds and results are kept, and hold the cache."""
+    """Return where a folder's builds and results are kept, and hold that until the command ends."""
     hold()
-    return cache_folder() / "projects" / hashlib.sha256(bytes(folder)).hexdigest()[:16]
+    own = cache_folder() / "projects" / hashlib.sha256(bytes(folder)).hexdigest()[:16]
+    _hold_project(own)
+    return own
+
+
+@cache
+def _hold_project(own: Path) -> None:
+    held = ExitStack()
+    held.enter_context(using(own))
+    atexit.register(held.close)
 
 
 @cache
@@ -60,10 +44,7 @@ def clear() -> int:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         freed = sum(part.disk_bytes() for part in PARTS)
         for path in (path for part in PARTS for path in part.paths()):
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink()
+            remove(path)
     except BlockingIOError:
         raise UserError(
             f"Another curvebench command, such as `up` or `worker`, is using {cache_folder()}. "
@@ -77,10 +58,3 @@ def clear() -> int:
 def _open_lock() -> int:
     cache_folder().mkdir(parents=True, exist_ok=True)
     return os.open(cache_folder() / _LOCK, os.O_RDWR | os.O_CREAT, 0o666)
-
-
-def _sizes(path: Path) -> Iterator[int]:
-    inside = (Path(top, name) for top, folders, files in os.walk(path) for name in folders + files)
-    for each in (path, *inside):
-        with suppress(FileNotFoundError):  # a build is going on
-            yield each.lstat().st_blocks * 512
