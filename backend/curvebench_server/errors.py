@@ -1,4 +1,4 @@
-"""User errors that have an HTTP status of their own. Any other `UserError` is a 422."""
+"""Errors that have an HTTP status of their own. Any other `UserError` is a 422."""
 
 from curvebench_common.errors import UserError
 
@@ -13,3 +13,11 @@ class Unnamed(UserError):
 
 class Conflict(UserError):
     """409: the request is sound, but not in the present state."""
+
+
+class Busy(Exception):
+    """503, with `Retry-After`: a limit is reached. Nothing is wrong with the request."""
+
+    def __init__(self, cause: str, seconds: int) -> None:
+        super().__init__(f"{cause} Try again in {seconds} s.")
+        self.headers = {"Retry-After": str(seconds)}

@@ -7,7 +7,8 @@ import pytest
 
 from curvebench_common.errors import UserError
 from curvebench_common.git import trees
-from curvebench_common.git.repository import Mirror, Repository
+from curvebench_common.git.mirror import Mirror
+from curvebench_common.git.repository import Repository
 from curvebench_common.git.submodules import submodule_url
 from curvebench_common.git.trees import pack_tree, unpack_tree
 from tests.support.repositories import GitRepository

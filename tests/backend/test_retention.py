@@ -6,8 +6,11 @@ from curvebench_common.results.measurements import SymbolSize
 from curvebench_common.wire import file_digest
 from curvebench_server import chores
 from curvebench_server.admin import retention
+from curvebench_server.admin.backup import restore_backup, write_backup
+from curvebench_server.assembly import new_server
+from curvebench_server.settings import Settings
 from curvebench_server.storage.base import now
-from tests.support.api import build
+from tests.support.api import Api, build
 from tests.support.services import wait_until
 
 DATABASES = ["postgresql"]
@@ -44,7 +47,7 @@ def test_old_images_logs_and_trees_go_and_results_stay(api, repository):
     let_age(api, 31)
     with api.server.artifacts.removal_lock():  # as a backup does
         assert prune(api) == 0
-    assert prune(api) == 3
+    assert prune(api) == 4
 
     assert api.visitor.get("results.csv").text == csv
     assert api.get("entries/1") == old | {"has_elf": False, "log": ""} != old
@@ -73,7 +76,7 @@ def test_what_an_open_run_needs_stays(api, repository):
     job.post_result().raise_for_status()
     assert api.get(f"runs/{waiting}")["state"] == "finished"
     assert api.get("entries/3")["log"] == "its log"
-    assert prune(api) == 5
+    assert prune(api) == 6
 
 
 def test_a_server_prunes_by_itself_if_told_to(api, repository):
@@ -83,3 +86,36 @@ def test_a_server_prunes_by_itself_if_told_to(api, repository):
     with chores.running(api.server):
         elf = file_digest(build(code="old")[1])
         wait_until(lambda: not api.server.artifacts.has(elf), "the pruning")
+
+
+def test_commits_share_a_file_until_the_last_of_them_is_pruned(api, repository, tmp_path):
+    def tree(api, **run):
+        api.start(**run)
+        job = api.worker.claim("builds")
+        packed = job.request("tree", method="GET").raise_for_status().content
+        job.end("refused")
+        return packed
+
+    artifacts, large = api.server.artifacts, os.urandom(500_000).hex()
+    for version in range(5):
+        repository.commit({"large": large, "README": f"version {version}"})
+        packed = tree(api)
+    stored = sum(artifacts.path(digest).stat().st_size for digest in artifacts.digests())
+    assert len(large) < stored < len(large) + 2_000
+
+    let_age(api, 31)
+    assert prune(api) == 8  # four trees, each with its README
+    write_backup(api.server.database, artifacts, tmp_path / "backup.zip")
+    restored = new_server(Settings(data=tmp_path / "restored", database_url=None))
+    restored.settings.data.mkdir()
+    restore_backup(tmp_path / "backup.zip", restored.database, restored.artifacts)
+    moved = Api(restored.settings.data)
+    moved.admin.post("runs/5/retry").raise_for_status()
+    assert moved.worker.claim("builds").request("tree", method="GET").content == packed
+    assert not restored.mirrors.exists()
+
+    repository.commit({"large": "gone"})
+    tree(api)
+    let_age(api, 31)
+    assert prune(api) == 2
+    assert not artifacts.has(file_digest(large.encode()))

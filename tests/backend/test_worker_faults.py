@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from curvebench_common.files.checked_file import digest_of
 from curvebench_server.results.runs import Run
 from curvebench_worker.build import toolchains
 from curvebench_worker.service import client
+from curvebench_worker.service.building import BuildJob
 from curvebench_worker.service.slots import Slots
 from tests.support.commands import TINY_MANIFEST, tiny_repository
 from tests.support.toolchains import path_without
@@ -65,18 +67,37 @@ def test_a_missing_compiler_fails_the_run_and_the_rest_is_measured(api, outcome,
     assert outcome(retry(api, run)) == PASSED
 
 
-def test_damaged_files_on_the_server_are_made_again(api, outcome):
-    def cut_all():
-        for digest in api.server.artifacts.digests():
-            path = api.server.artifacts.path(digest)
-            path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+def cut(artifacts, *digests):
+    for path in map(artifacts.path, digests):
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
 
-    assert outcome(api.start(targets=["stm32f407"]))[0] == "finished"
-    cut_all()
-    state, message, statuses = outcome(run := api.start())
-    assert (state, statuses) == ("failed", {"stm32f407": "pass"})
-    assert "The server has lost its files" in message  # the plan, which both images share
-    assert outcome(retry(api, run)) == PASSED
+
+def test_damaged_files_on_the_server_are_made_again(api, outcome):
+    def whole_entries():
+        rows = api.get("results")
+        assert all(api.visitor.get(f"entries/{row['entry']}/elf").is_success for row in rows)
+        entries = [api.get(f"entries/{row['entry']}") for row in rows]
+        return [[entry[part] for part in ("profile", "symbols", "vectors")] for entry in entries]
+
+    artifacts = api.server.artifacts
+    assert outcome(api.start()) == PASSED
+    before, digests = whole_entries(), artifacts.digests()
+    assert all(map(all, before))
+    cut(artifacts, *digests)
+    assert outcome(api.start()) == PASSED
+    assert all(digest_of(artifacts.path(digest)) == digest for digest in digests)
+    assert whole_entries() == before
+
+
+def test_a_run_finishes_though_its_files_are_damaged_after_the_build(api, outcome, monkeypatch):
+    def build_then_damage(job, order):
+        monkeypatch.setattr(BuildJob, "run", build)
+        build(job, order)
+        cut(api.server.artifacts, *api.server.artifacts.digests())
+
+    build = BuildJob.run
+    monkeypatch.setattr(BuildJob, "run", build_then_damage)
+    assert outcome(api.start()) == PASSED
 
 
 def test_what_keeps_the_tree_from_a_worker_is_no_refusal(api, outcome, repository, monkeypatch):
@@ -94,12 +115,10 @@ def test_what_keeps_the_tree_from_a_worker_is_no_refusal(api, outcome, repositor
         raise OSError(errno.EIO, os.strerror(errno.EIO))
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", unreadable)
+        patch.setattr(Path, "chmod", unreadable)
         fails_with("Input/output error", retry(api, run))
     with monkeypatch.context() as patch:
-        patch.setattr("curvebench_server.scheduling.jobs.routes.stored_tree", lambda *_: cut_tree)
-        cut_tree = api.server.artifacts.put(b"whole")
-        api.server.artifacts.path(cut_tree).write_bytes(b"wh")
+        patch.setattr("curvebench_server.scheduling.jobs.routes._chunks", lambda _: [b"cut"])
         fails_with("damaged on their way", retry(api, run))
 
 

@@ -72,10 +72,12 @@ def test_up_measures_stops_and_resumes(tmp_path):
         with (
             up("--port", 0) as same_data,
             up("--port", api.base_url.port, "--data", "2") as same_port,
+            Command("serve", "--port", 0, cwd=repository.folder, logs=tmp_path) as serve,
         ):
-            assert same_data.process.wait() == same_port.process.wait() == 2
+            assert same_data.process.wait() == same_port.process.wait() == serve.process.wait() == 2
+        assert serve.output == same_data.output
         assert same_data.output.startswith(
-            "error: Another `curvebench up` is using .curvebench, at"
+            "error: Another `curvebench up` or `serve` is using .curvebench, at"
         )
         assert same_port.output.startswith(f"error: Port {api.base_url.port} is in use.")
 

@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from curvebench_common.errors import UserError
 from curvebench_common.files.atomic_file import replacing
-from curvebench_common.wire import file_digest
+from curvebench_common.files.checked_file import digest_of
 from curvebench_server.admin.copying import copy_tables, count_rows, holds_rows
 from curvebench_server.admin.retention import lasting_files
 from curvebench_server.projects.credentials import encrypt_stored
@@ -76,9 +76,8 @@ def _take_snapshot(database: Database, snapshot: Database) -> None:
 def _pack(artifacts: Artifacts, archive: ZipFile) -> tuple[set[str], set[str]]:
     packed, damaged = set(), set()
     for digest in artifacts.digests():
-        data = artifacts.path(digest).read_bytes()
-        if file_digest(data) == digest:
-            archive.writestr(_ARTIFACTS + digest, data)
+        if digest_of(artifacts.path(digest)) == digest:
+            archive.write(artifacts.path(digest), _ARTIFACTS + digest)
             packed.add(digest)
         else:
             damaged.add(digest)
@@ -108,7 +107,8 @@ def restore_backup(
         migrate(database)
         names = [name for name in archive.namelist() if name.startswith(_ARTIFACTS)]
         for name in names:
-            artifacts.put(archive.read(name))
+            with archive.open(name) as content:
+                artifacts.put_file(content)
         with snapshot.reading() as source, database.explained(), database.writing() as target:
             if holds_rows(target.connection()):
                 raise in_use

@@ -19,7 +19,9 @@ from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.scheduling.boards.models import Board
 from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.server import Server
+from curvebench_server.storage.artifacts import TOUCH_SECONDS
 from curvebench_server.storage.base import now
+from curvebench_server.storage.trees import files_of
 
 _PRUNABLE = (Build.elf, Build.log, Image.elf, Commit.tree)
 _LASTING = (
@@ -49,10 +51,20 @@ def prune_as_set(server: Server) -> None:
 
 def prune(server: Server, unused_since: datetime) -> int:
     """Return how many files went. During a backup, which needs them to stay, none does."""
-    with suppress(Timeout), server.artifacts.removal_lock().acquire(timeout=0):
+    artifacts = server.artifacts
+    with suppress(Timeout), artifacts.removal_lock().acquire(timeout=0):
         with server.database.reading() as db:
-            spare = _named_in(db, _PRUNABLE) - lasting_files(db) - _in_use(db)
-        return sum(server.artifacts.remove_if_unused(digest, unused_since) for digest in spare)
+            spare, trees = _named_in(db, _PRUNABLE), _named_in(db, [Commit.tree])
+            kept = lasting_files(db) | _in_use(db)
+        old_trees = {tree for tree in trees - kept if artifacts.is_unused(tree, unused_since)}
+        for tree in old_trees:
+            spare |= files_of(artifacts, tree)
+        for tree in trees & kept:
+            kept |= files_of(artifacts, tree)
+        count = sum(artifacts.remove_if_unused(one, unused_since) for one in spare - trees - kept)
+        # Only a tree names its files, so it stays until they are sure to have had their turn.
+        earlier = unused_since - timedelta(seconds=2 * TOUCH_SECONDS)
+        return count + sum(artifacts.remove_if_unused(tree, earlier) for tree in old_trees)
     return 0
 
 
@@ -60,7 +72,7 @@ def _named_in(db: Session, columns: Iterable[InstrumentedAttribute[str | None]])
     return {digest for column in columns for digest in db.scalars(select(column)) if digest}
 
 
-def _in_use(db: Session) -> set[str | None]:
+def _in_use(db: Session) -> set[str]:
     """What open jobs and runs need, and the builds at the branches' tips, however old."""
     is_open = Run.state.in_(OPEN_STATES)
     commits = select(Run.commit_id).where(is_open).union(select(Branch.commit_id))
@@ -71,4 +83,4 @@ def _in_use(db: Session) -> set[str | None]:
         builds.join(PendingEntry).join(Run).where(is_open),
         builds.join(Entry).where(Entry.commit_id.in_(commits), Entry.newest),
     )
-    return {digest for query in queries for row in db.execute(query) for digest in row}
+    return {digest for query in queries for row in db.execute(query) for digest in row if digest}

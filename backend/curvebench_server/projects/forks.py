@@ -7,7 +7,8 @@ from collections.abc import Collection
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from curvebench_common.git.repository import Mirror, is_local
+from curvebench_common.git.mirror import Mirror
+from curvebench_common.git.repository import is_local
 from curvebench_server.errors import Conflict
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.models import Commit, Project

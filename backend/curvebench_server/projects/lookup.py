@@ -7,13 +7,13 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError, suggestion
 from curvebench_server.errors import NotFound, Unnamed
-from curvebench_server.projects.models import Branch, Commit, Project, Tag
+from curvebench_server.projects.models import IS_LISTED, Branch, Commit, Project, Tag
 from curvebench_server.projects.schemas import CommitSummary
 
 MIN_PREFIX = 4
 
 # Statements that most requests need are made once: making one takes as long as running it.
-_PROJECTS = select(Project)
+_PROJECTS = select(Project).where(IS_LISTED)
 _COMMITS = select(Commit).where(Commit.project_id == bindparam("project"))
 _TIP_ID = select(Branch.commit_id).filter_by(
     project_id=bindparam("project"), name=bindparam("name")

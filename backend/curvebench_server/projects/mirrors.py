@@ -1,25 +1,25 @@
 """The server's copies of repositories, and what the database records of them."""
 
-import threading
-from collections import defaultdict
+import errno
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError, suggestion
+from curvebench_common.git.mirror import Mirror
 from curvebench_common.git.repository import (
     CommitInfo,
     GitError,
     Login,
-    Mirror,
     without_credentials,
 )
 from curvebench_common.git.submodules import Submodules
-from curvebench_common.git.trees import pack_tree
+from curvebench_common.git.trees import tree_files
 from curvebench_server.github_api.client import Remote
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import whole_url
@@ -27,14 +27,13 @@ from curvebench_server.projects.forks import require_cleared, vouching_commit
 from curvebench_server.projects.lookup import tags_of
 from curvebench_server.projects.models import Branch, Commit, CommitParent, Project, Tag
 from curvebench_server.projects.privacy import hide_if_closed
+from curvebench_server.projects.turns import turn_at_git
 from curvebench_server.server import Server
 from curvebench_server.storage.keys import KeyProblem
+from curvebench_server.storage.trees import open_archive, store_files
 
 MAX_BRANCH_NAME = 255
 """Longer names are ignored: PostgreSQL limits the size of a key."""
-
-# Without it, the slower of two fetches could record the older branch tips last.
-_fetching: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
 
 @dataclass(frozen=True)
@@ -65,9 +64,9 @@ def fetch_commit(
     A fork's commit that nobody has approved is refused, unless it is not fetched `to_run`.
     """
     mirror = mirror_of(server, project)
-    with _fetching[project.id]:
+    with turn_at_git(project) as turn:
         try:
-            mirror.update()
+            turn.update(mirror)
             branches = {n: tip for n, tip in mirror.branches().items() if len(n) <= MAX_BRANCH_NAME}
             tags = {n: sha for n, sha in mirror.tags().items() if len(n) <= MAX_BRANCH_NAME}
             default = project.default_branch
@@ -157,14 +156,16 @@ def _record_tags(db: Session, project: Project, tags: dict[str, int]) -> None:
     db.add_all(Tag(project_id=project.id, name=n, commit_id=commit) for n, commit in tags.items())
 
 
-def stored_tree(server: Server, project: Project, commit: Commit) -> str:
-    """Return the artifact with a commit's files, packing it unless it is stored undamaged."""
-    if (
-        commit.tree
-        and server.artifacts.reuse(commit.tree)
-        and server.artifacts.is_intact(commit.tree)
-    ):
-        return commit.tree
+def open_tree(server: Server, project: Project, commit: Commit) -> IO[bytes]:
+    """Return a commit's files as a gzipped tar file. What is lost or damaged is stored again."""
+    archive = commit.tree and open_archive(server.artifacts, commit.tree)
+    archive = archive or open_archive(server.artifacts, _store_tree(server, project, commit))
+    if not archive:
+        raise OSError(errno.EIO, "files were damaged as soon as they were stored")
+    return archive
+
+
+def _store_tree(server: Server, project: Project, commit: Commit) -> str:
     mirror = mirror_of(server, project)
     if not (mirror.folder.exists() and mirror.resolve(commit.sha)):  # as after a restore
         try:
@@ -174,8 +175,8 @@ def stored_tree(server: Server, project: Project, commit: Commit) -> str:
     vouching = vouching_commit(server, project, mirror, commit)
     urls = _review_submodules(server, project, mirror, vouching) if vouching else set()
     trusted = None if vouching == commit.sha else urls
-    packed = pack_tree(mirror, commit.sha, _submodule_mirrors(server, project), trusted)
-    digest = server.artifacts.put(packed)
+    files = tree_files(mirror, commit.sha, _submodule_mirrors(server, project), trusted)
+    digest = store_files(server.artifacts, files)
     with server.database.writing() as db:
         db.execute(update(Commit).filter_by(id=commit.id).values(tree=digest))
     return digest

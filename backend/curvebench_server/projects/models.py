@@ -7,6 +7,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 from curvebench_server.storage.base import Base, now
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
+UNLISTED = "."
+"""Goes before the name of a project that an import is still making, or failed to make."""
 
 
 class Project(Base):
@@ -26,6 +28,9 @@ class Project(Base):
     """The artifact that new runs lay over their commit. Empty for none."""
     default_branch: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+IS_LISTED = ~Project.name.startswith(UNLISTED)
 
 
 class Commit(Base):

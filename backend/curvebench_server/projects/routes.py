@@ -20,7 +20,7 @@ from curvebench_server.github_api.links import connect
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import set_url
 from curvebench_server.projects.lookup import find_project
-from curvebench_server.projects.models import Project
+from curvebench_server.projects.models import IS_LISTED, Project
 from curvebench_server.projects.overlays import require_overlay
 from curvebench_server.projects.schemas import NewProject, ProjectSettings, ProjectView, Visibility
 from curvebench_server.server import Server, ThisServer
@@ -39,7 +39,7 @@ class _Reached:
 def list_projects(server: ThisServer) -> list[ProjectView]:
     """Without a token, only the public ones."""
     with server.database.reading() as db:
-        projects = db.scalars(select(Project).order_by(Project.name))
+        projects = db.scalars(select(Project).where(IS_LISTED).order_by(Project.name))
         return [ProjectView.of(db, project, server.keys) for project in projects.all()]
 
 
@@ -81,7 +81,7 @@ def _reach(server: Server, body: ProjectSettings, request: Request) -> _Reached:
     login = Remote(server.github, link).git_login() if link else None
     here = Repository(server.settings.data)
     try:
-        here.git("ls-remote", "--", url, "HEAD", login=login)
+        here.ask_host(["ls-remote"], url, "HEAD", login=login)
     except GitError as error:
         shown = without_credentials(url)
         raise UserError(f"Can't read {shown}: {error}. Check the URL and its rights.") from error

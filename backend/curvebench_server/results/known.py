@@ -32,10 +32,16 @@ class Outcome(NamedTuple):
     heap_bytes: int | None
     secret_stack_bytes: int | None
     secret_register_bytes: int | None
+    vectors: str | None
+    profile: str | None
 
     @staticmethod
     def of(result: Result) -> "Outcome":
         return Outcome._make(getattr(result, name) for name in Outcome._fields)
+
+    @property
+    def files(self) -> list[str]:
+        return [file for file in (self.vectors, self.profile) if file]
 
     @property
     def board(self) -> str:

@@ -142,7 +142,10 @@ def download_elf(entry_id: EntryId, server: ThisServer) -> FileResponse:
         entry = find_row(db, Entry, entry_id)
         series, elf = db.get_one(Series, entry.series_id), db.get_one(Build, entry.build_id).elf
     if not elf or not server.artifacts.is_intact(elf):
-        raise NotFound("This entry has no ELF file: it didn't build, was imported or was pruned.")
+        raise NotFound(
+            "This entry has no ELF file: it didn't build or was imported, or the file was pruned "
+            "or damaged. Then a new run of its commit brings it back."
+        )
     name = re.sub(r"[^\w.-]", "_", f"{series.target}-{series.operation}-{series.strategy}.elf")
     return FileResponse(
         server.artifacts.path(elf), media_type="application/octet-stream", filename=name

@@ -4,24 +4,22 @@ No request talks to the broker. If it is down or loses a message, the next sweep
 """
 
 import logging
-import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 from celery import Celery
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
-from curvebench_common.chips.targets import TARGETS
 from curvebench_common.git.repository import without_credentials
-from curvebench_common.wire import BOARD_QUEUE_PREFIX, BUILD_QUEUE, SIMULATOR_QUEUE, WAKE_TASK
+from curvebench_common.wire import BUILD_QUEUE, SIMULATOR_QUEUE, WAKE_TASK
 from curvebench_server.scheduling.farm import dispatch
-from curvebench_server.scheduling.jobs import leases
+from curvebench_server.scheduling.jobs import leases, rebuilding
+from curvebench_server.scheduling.local_broker import keep_local_broker
 from curvebench_server.scheduling.models import Job
 from curvebench_server.server import Server
-from curvebench_server.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +34,7 @@ class Sweeper:
     def sweep(self) -> None:
         with self._database.writing() as db:
             leases.expire(db, self._settings)
+            rebuilding.put_back(db)
             dispatch.end_waits(db, self._settings)
 
     @contextmanager
@@ -61,6 +60,7 @@ class Sweeper:
                     if time.monotonic() >= next_sweep:
                         next_sweep = time.monotonic() + interval
                         self.sweep()
+                    keep_local_broker(self._settings)
                     self._wake(celery)
                     trouble = ""
                 except Exception as error:
@@ -77,18 +77,3 @@ class Sweeper:
             hosts = dispatch.queues_to_wake(db, waiting)
         for queue in (*(waiting & {BUILD_QUEUE, SIMULATOR_QUEUE}), *hosts):
             celery.send_task(WAKE_TASK, queue=queue, ignore_result=True, retry=False)
-
-
-def reset_local_broker(settings: Settings) -> None:
-    """Empty the SQLite broker: it never deletes a message, and none needs keeping.
-
-    Its tables and queues are made here, since workers that start together would race to do so.
-    """
-    if settings.broker_url:
-        return
-    with closing(sqlite3.connect(settings.broker_file, isolation_level=None)) as broker:
-        if broker.execute("SELECT 1 FROM sqlite_master WHERE name = 'kombu_message'").fetchall():
-            broker.execute("DELETE FROM kombu_message")
-    with Celery(broker=settings.broker, set_as_current=False) as celery:
-        for queue in (BUILD_QUEUE, SIMULATOR_QUEUE, *(BOARD_QUEUE_PREFIX + t for t in TARGETS)):
-            celery.send_task(WAKE_TASK, queue=queue, ignore_result=True)

@@ -31,13 +31,13 @@ def serve(
     from curvebench_server.assembly import new_server
     from curvebench_server.auth.tokens import keep_token
     from curvebench_server.projects.credentials import prepare_credentials
-    from curvebench_server.scheduling.sweeper import reset_local_broker
+    from curvebench_server.scheduling.local_broker import keep_local_broker
     from curvebench_server.storage.migrations import migrate
 
     start_logging(logging.INFO)
     settings = service.read_settings(data)
     hosting.make_data_folder(data)
-    with hosting.listen(host, port) as listener:
+    with service.only_server_of(data), hosting.listen(host, port) as listener:
         server = new_server(settings)
         migrate(server.database)
         prepare_credentials(server.database, server.keys)
@@ -46,7 +46,7 @@ def serve(
         if worker_token:
             worker_token.parent.mkdir(parents=True, exist_ok=True)
             keep_token(server.database, worker_token, "workers", "worker")
-        reset_local_broker(settings)
+        keep_local_broker(settings)
         service.stop_on_signals(server.stopping)
         with hosting.serving(server, listener):
             address = f"{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

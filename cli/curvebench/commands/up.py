@@ -2,8 +2,6 @@
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -46,8 +44,8 @@ def up(
     from curvebench_server.pages import SIGN_IN_PATH
     from curvebench_server.projects.credentials import prepare_credentials
     from curvebench_server.scheduling.farm import presence
+    from curvebench_server.scheduling.local_broker import keep_local_broker
     from curvebench_server.scheduling.runs.lifecycle import check_targets
-    from curvebench_server.scheduling.sweeper import reset_local_broker
     from curvebench_server.storage.migrations import migrate
     from curvebench_worker.sandbox.bubblewrap import Sandbox
 
@@ -64,7 +62,7 @@ def up(
         settings.allowed_hosts = f"{_HOST},localhost"  # or any site could point a name at us
     Sandbox.open(required=True)
     hosting.make_data_folder(data)
-    with _only_user_of(data), hosting.listen(_HOST, port) as listener:
+    with service.only_server_of(data), hosting.listen(_HOST, port) as listener:
         url = f"http://{_HOST}:{listener.getsockname()[1]}"
         source = local.find_source(Path.cwd(), settings.data)
         server = new_server(settings)
@@ -74,7 +72,7 @@ def up(
         token, secret = keep_token(server.database, data / _WORKER_TOKEN_FILE, "local", "worker")
         with server.database.writing() as db:
             presence.dismiss(db, token, settings)
-        reset_local_broker(settings)
+        keep_local_broker(settings)
         # A target that no simulator can time goes on a board only if --target names it.
         twins = [t.name for t in TARGETS.values() if t.runs_on_boards and t.simulator_method]
         run, is_new = local.ensure_run(server, source, filters, twins if virtual_boards else ())
@@ -99,23 +97,3 @@ def up(
                 past = (server, source, run)
                 threading.Thread(target=local.fill_in_history, args=past, daemon=True).start()
             run_workers(url, secret, settings.broker, server.stopping, virtual_boards)
-
-
-@contextmanager
-def _only_user_of(data: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    url_file = data / service.URL_FILE
-    try:
-        held = FileLock(data / "up.lock").acquire(timeout=0)
-    except Timeout:
-        where = f", at {url_file.read_text().strip()}" if url_file.exists() else ""
-        raise UserError(
-            f"Another `curvebench up` is using {data}{where}. "
-            "Stop it, or choose another folder with --data."
-        ) from None
-    with held:
-        try:
-            yield
-        finally:
-            url_file.unlink(missing_ok=True)

@@ -3,6 +3,8 @@
 import os
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -58,6 +60,27 @@ def server_address(data: Path) -> tuple[str, str]:
             f"No `curvebench up` is running with the data folder {data.absolute()}. Start one, "
             "name its folder with --data, or set CURVEBENCH_URL and CURVEBENCH_TOKEN."
         ) from None
+
+
+@contextmanager
+def only_server_of(data: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    url_file = data / URL_FILE
+    try:
+        held = FileLock(data / "up.lock").acquire(timeout=0)
+    except Timeout:
+        where = f", at {url_file.read_text().strip()}" if url_file.exists() else ""
+        raise UserError(
+            f"Another `curvebench up` or `serve` is using {data}{where}. "
+            "Stop it, or choose another folder with --data."
+        ) from None
+    with held:
+        url_file.unlink(missing_ok=True)  # a killed `up` leaves it
+        try:
+            yield
+        finally:
+            url_file.unlink(missing_ok=True)
 
 
 def stop_on_signals(stop: threading.Event) -> None:

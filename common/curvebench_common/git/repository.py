@@ -1,31 +1,38 @@
-"""A repository on this machine, and a mirror of one from anywhere.
+"""A repository on this machine.
 
 No name from a user or a repository ever reaches git where it could be taken for an option.
 """
 
 import os
 import re
+import shutil
 import subprocess
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from urllib.parse import urlsplit
-
-from filelock import FileLock
+from typing import IO
+from urllib.parse import unquote, urlsplit
 
 from curvebench_common.errors import UserError
+from curvebench_common.git.tethered import run_tethered
 
 TIMEOUT_SECONDS = 900
+SILENT_SECONDS = 60
+"""A host that sends nothing for this long is given up on."""
+
+NO_CAUSE = "git failed"
+"""The message of a command that only answered no, as `rev-parse -q` does."""
 
 _LAST_TIMESTAMP = int(datetime(9999, 1, 1, tzinfo=UTC).timestamp())
-_FETCHABLE = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}|refs/[\w./-]+")
 # Git sets these for its hooks. They would point our commands at the caller's repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 # Of the caller's environment, a stranger's git gets only the way to the network.
 _HARMLESS = re.compile(r"PATH|GIT_EXEC_PATH|GIT_SSL_CA\w+|SSL_CERT_\w+|(?i:\w+_proxy)")
 _OUTAGE = re.compile(r"unable to (access|connect|look up)(?!.*error: 40[134])|git gave no answer")
+_PASSWORD_HELPER = """!f() { printf 'password=%s\\n' "$CURVEBENCH_GIT_PASSWORD"; }; f"""
 
 
 class GitError(UserError):
@@ -49,26 +56,50 @@ class Login:
     user: str
     password: str = field(repr=False)
 
-    def environment(self) -> dict[str, str]:
-        site, count = urlsplit(self.url), int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    def add_to(self, environment: dict[str, str]) -> None:
+        site = urlsplit(self.url)
         pair = b64encode(f"{self.user}:{self.password}".encode()).decode()
-        return {
-            "GIT_CONFIG_COUNT": str(count + 1),
-            f"GIT_CONFIG_KEY_{count}": f"http.{site.scheme}://{site.netloc}/.extraHeader",
-            f"GIT_CONFIG_VALUE_{count}": f"Authorization: Basic {pair}",
-        }
+        header = f"http.{site.scheme}://{site.netloc}/.extraHeader"
+        _configure(environment, header, f"Authorization: Basic {pair}")
 
 
 class Stranger:
     """In place of a `Login`: no SSH, no folder, and no credentials from any file of this user."""
 
-    def environment(self) -> dict[str, str]:
-        return {
+    def add_to(self, environment: dict[str, str]) -> None:
+        environment |= {
             "GIT_ALLOW_PROTOCOL": "git:http:https",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CONFIG_GLOBAL": os.devnull,
             "HOME": os.devnull,  # for .netrc
         }
+
+
+def _configure(environment: dict[str, str], key: str, value: str) -> None:
+    count = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    environment[f"GIT_CONFIG_KEY_{count}"], environment[f"GIT_CONFIG_VALUE_{count}"] = key, value
+    environment["GIT_CONFIG_COUNT"] = str(count + 1)
+
+
+def _move_credentials(url: str, environment: dict[str, str]) -> str:
+    """Return the URL for git's command line, which every user of the machine can read.
+
+    Git gets the credentials from a helper, for this host alone, so a redirect doesn't carry them.
+    """
+    found = re.match(r"([\w+]+)://([^/]*)@([^/]*)(.*)", url, re.S)
+    if not found:
+        return url
+    scheme, userinfo, host, path = found.groups()
+    user, colon, password = userinfo.partition(":")
+    if scheme.lower() not in ("http", "https"):  # SSH needs the name, and takes no password
+        return f"{scheme}://{user}@{host}{path}"
+    site = f"credential.{scheme}://{host}"
+    if colon:  # no helper of this user's may answer in its place, or store it
+        _configure(environment, f"{site}.helper", "")
+    _configure(environment, f"{site}.username", unquote(user))
+    _configure(environment, f"{site}.helper", _PASSWORD_HELPER)
+    environment["CURVEBENCH_GIT_PASSWORD"] = unquote(password)
+    return f"{scheme}://{host}{path}"
 
 
 def without_credentials(text: str) -> str:
@@ -85,7 +116,27 @@ def is_local(url: str) -> bool:
     return url.startswith("file://") or ":" not in url.partition("/")[0]
 
 
+@contextmanager
+def _reworded() -> Iterator[None]:
+    try:
+        yield
+    except subprocess.TimeoutExpired as error:
+        raise GitError(f"git gave no answer in {error.timeout:g} s") from None
+    except ValueError:
+        raise GitError("a name holds a character that git can't take") from None
+
+
+def _output(done: "subprocess.CompletedProcess[bytes]") -> bytes:
+    if not done.returncode:
+        return done.stdout
+    lines = done.stderr.decode(errors="replace").strip().splitlines() or [NO_CAUSE]
+    causes = (line for start in ("fatal: ", "error: ") for line in lines if line.startswith(start))
+    raise GitError(without_credentials(next(causes, lines[-1]).removeprefix("fatal: ")))
+
+
 class Repository:
+    _options: tuple[str, ...] = ()
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
@@ -96,9 +147,12 @@ class Repository:
             return None
         return Repository(Path(Repository(folder).text("rev-parse", "--show-toplevel")))
 
-    def git(
-        self, *arguments: str, stdin: bytes = b"", login: Login | Stranger | None = None
-    ) -> bytes:
+    def command(self, *arguments: str) -> list[str]:
+        if not shutil.which("git"):
+            raise GitError("git is not installed. Install it, as by `apt install git`.")
+        return ["git", "-C", str(self.folder), *self._options, *arguments]
+
+    def environment(self, login: Login | Stranger | None = None) -> dict[str, str]:
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         if isinstance(login, Stranger):
             environment = {
@@ -110,28 +164,36 @@ class Repository:
             "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
             "GIT_NO_REPLACE_OBJECTS": "1",
             "LC_ALL": "C",
-            **(login.environment() if login else {}),
         }
-        try:
+        if login:
+            login.add_to(environment)
+        return environment
+
+    def git(self, *arguments: str, stdin: bytes | IO[bytes] = b"") -> bytes:
+        """Run a command that needs no other host."""
+        with _reworded():
             done = subprocess.run(
-                ["git", "-C", self.folder, *arguments],
-                input=stdin,
+                self.command(*arguments),
+                input=stdin if isinstance(stdin, bytes) else None,
+                stdin=None if isinstance(stdin, bytes) else stdin,
                 capture_output=True,
-                env=environment,
+                env=self.environment(),
                 timeout=TIMEOUT_SECONDS,
-                start_new_session=True,  # without a terminal, ssh can't wait for a password
+                start_new_session=True,
             )
-        except FileNotFoundError:
-            raise GitError("git is not installed. Install it, as by `apt install git`.") from None
-        except subprocess.TimeoutExpired:
-            raise GitError(f"git gave no answer in {TIMEOUT_SECONDS} s") from None
-        except ValueError:
-            raise GitError("a name holds a character that git can't take") from None
-        if done.returncode:
-            lines = done.stderr.decode(errors="replace").strip().splitlines() or ["git failed"]
-            cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
-            raise GitError(without_credentials(cause.removeprefix("fatal: ")))
-        return done.stdout
+        return _output(done)
+
+    def ask_host(
+        self, command: Sequence[str], url: str, *refs: str, login: Login | Stranger | None = None
+    ) -> bytes:
+        """Run `fetch` or `ls-remote`. It ends when the host falls silent, and with this process."""
+        environment = self.environment(login)
+        whole = self.command(*command, "--", _move_credentials(url, environment), *refs)
+        with _reworded():
+            return _output(run_tethered(whole, environment, TIMEOUT_SECONDS, SILENT_SECONDS))
+
+    def mend(self, sha: str) -> None:
+        """Called when a commit's files can't be read. Only a mirror can fetch them again."""
 
     def text(self, *arguments: str, stdin: bytes = b"") -> str:
         return self.git(*arguments, stdin=stdin).decode(errors="replace").removesuffix("\n")
@@ -213,7 +275,7 @@ def needs_credentials(here: Repository, url: str) -> bool | None:
     if (refused := _refuses_strangers(here, url)) is not None:
         return refused
     try:
-        here.git("ls-remote", "--", url, "HEAD")
+        here.ask_host(["ls-remote"], url, "HEAD")
     except GitError:
         return None
     return _refuses_strangers(here, url) is not False
@@ -222,13 +284,15 @@ def needs_credentials(here: Repository, url: str) -> bool | None:
 def _refuses_strangers(here: Repository, url: str) -> bool | None:
     if is_local(url):
         return False
+    if holds_secret(url):
+        return True
     try:
         url = here.text("ls-remote", "--get-url", "--", url)  # as `insteadOf` rewrites it
         if is_local(url):
             return False
         if holds_secret(url):
             return True
-        here.git("ls-remote", "--", url, "HEAD", login=Stranger())
+        here.ask_host(["ls-remote"], url, "HEAD", login=Stranger())
     except GitError as error:
         return None if _OUTAGE.match(str(error)) else True
     return False
@@ -237,52 +301,3 @@ def _refuses_strangers(here: Repository, url: str) -> bool | None:
 def _time(seconds: str) -> datetime:
     stamp = int(seconds) if seconds.isdecimal() else 0
     return datetime.fromtimestamp(min(stamp, _LAST_TIMESTAMP), UTC)
-
-
-class Mirror(Repository):
-    """A bare copy that never forgets a commit. The URL is not written into it."""
-
-    def __init__(
-        self, folder: Path, url: str, login: Callable[[], Login | Stranger | None] = lambda: None
-    ) -> None:
-        super().__init__(folder.resolve())
-        self.url = url
-        self.login = login
-
-    def update(self) -> None:
-        self._fetch(
-            "--prune", "--", self.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"
-        )
-
-    def find(self, ref: str) -> str | None:
-        """Like `resolve`, but ask the origin for what no branch holds, like `refs/pull/7/head`."""
-        sha = self.resolve(ref)
-        if sha == ref or not _FETCHABLE.fullmatch(ref):
-            return sha
-        try:
-            self._fetch("--", self.url, f"+{ref}:{ref}" if ref.startswith("refs/") else ref)
-        except GitError:
-            return sha
-        return self.resolve(ref)
-
-    def default_branch(self) -> str | None:
-        listing = self.git("ls-remote", "--symref", "--", self.url, "HEAD", login=self.login())
-        found = re.match(r"ref: refs/heads/(.+)\tHEAD", listing.decode(errors="replace"))
-        return found[1] if found else None
-
-    def trial_merges(self) -> set[str]:
-        """Return the hashes of the merges that GitHub keeps ready for open pull requests."""
-        listing = self.git("ls-remote", "--", self.url, "refs/pull/*/merge", login=self.login())
-        return set(re.findall(r"^(\w+)\trefs/pull/\d+/merge$", os.fsdecode(listing), re.M))
-
-    def _fetch(self, *arguments: str) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder / "curvebench.lock"):
-            if not (self.folder / "HEAD").exists():
-                self.git("init", "--bare", "--quiet", "--template=")
-            self.git(
-                *("-c", "gc.pruneExpire=never", "-c", "gc.autoDetach=false"),
-                *("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"),
-                *arguments,
-                login=self.login(),
-            )

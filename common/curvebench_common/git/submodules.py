@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curvebench_common.errors import UserError
+from curvebench_common.git.mirror import Mirror
 from curvebench_common.git.repository import (
     GitError,
-    Mirror,
     Repository,
     Stranger,
     is_local,

@@ -6,42 +6,77 @@
 import gzip
 import io
 import os
+import shutil
 import tarfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
 
 from curvebench_common.errors import UserError, lies_in_the_machine
-from curvebench_common.git.repository import Repository
+from curvebench_common.git.blobs import read_blobs
+from curvebench_common.git.repository import GitError, Repository
 from curvebench_common.git.submodules import MAX_SUBMODULE_DEPTH, Submodules, declared_urls
 
 MAX_TREE_BYTES = 1 << 30
 
 _EXECUTABLE, _LINK, _SUBMODULE = "100755", "120000", "160000"
+_MAX_LINK_BYTES = 4096
 
 
-def pack_tree(
+class TreeFile(NamedTuple):
+    path: str
+    mode: str
+    """As git writes it."""
+    content: IO[bytes]
+    """Open until the next file is asked for."""
+
+
+def tree_files(
     repository: Repository, sha: str, mirrors: Path, trusted: Collection[str] | None = None
-) -> bytes:
-    """Return a gzipped tar file, the same for the same files. Submodules are kept in `mirrors`.
+) -> Iterator[TreeFile]:
+    """Yield a commit's files. Submodules are kept in `mirrors`.
 
     With `trusted`, a submodule at any other URL is fetched as a stranger would.
     """
-    submodules = Submodules(repository, mirrors, trusted)
-    packed = io.BytesIO()
+    mirrors.mkdir(parents=True, exist_ok=True)
+    size = 0
+    for file in _files(repository, sha, Submodules(repository, mirrors, trusted), depth=0):
+        size += tarfile.BLOCKSIZE + _size_of(file.content)
+        _check_size(size)
+        yield file
+
+
+def write_archive(files: Iterable[TreeFile], output: IO[bytes]) -> None:
+    """Write a gzipped tar file, the same for the same files."""
     with (
-        gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=3, mtime=0) as compressed,
+        gzip.GzipFile("", "wb", compresslevel=1, fileobj=output, mtime=0) as compressed,
         tarfile.open(fileobj=compressed, mode="w") as archive,
     ):
-        for path, mode, data in _files(repository, sha, submodules, depth=0):
+        for path, mode, content in files:
             member = tarfile.TarInfo(path)
             if mode == _LINK:
-                member.type, member.linkname = tarfile.SYMTYPE, os.fsdecode(data)
+                member.type = tarfile.SYMTYPE
+                member.linkname = os.fsdecode(content.read(_MAX_LINK_BYTES))
             else:
-                member.size, member.mode = len(data), 0o755 if mode == _EXECUTABLE else 0o644
-            archive.addfile(member, io.BytesIO(data))
+                member.size, member.mode = (
+                    _size_of(content),
+                    0o755 if mode == _EXECUTABLE else 0o644,
+                )
+            archive.addfile(member, content)
             _check_size(archive.offset)
+
+
+def pack_tree(repository: Repository, sha: str, mirrors: Path) -> bytes:
+    packed = io.BytesIO()
+    write_archive(tree_files(repository, sha, mirrors), packed)
     return packed.getvalue()
+
+
+def _size_of(content: IO[bytes]) -> int:
+    size = content.seek(0, os.SEEK_END)
+    content.seek(0)
+    return size
 
 
 def _check_size(size: int) -> None:
@@ -52,24 +87,52 @@ def _check_size(size: int) -> None:
         )
 
 
-def _files(
-    repository: Repository, sha: str, submodules: Submodules, depth: int
-) -> Iterator[tuple[str, str, bytes]]:
-    blobs, pinned = [], []
+class _Listed(NamedTuple):
+    path: str
+    mode: str
+    name: str
+
+
+def _listing(repository: Repository, sha: str) -> list[_Listed]:
+    listed, total = [], 0
     for line in repository.git("ls-tree", "-r", "-l", "-z", "--full-tree", sha).split(b"\0")[:-1]:
         facts, path = os.fsdecode(line).split("\t", 1)
         mode, _, name, size = facts.split()
-        if mode == _SUBMODULE:
-            pinned.append((path, name))
-        else:
-            blobs.append((path, mode, name, int(size)))
-    _check_size(sum(size for *_, size in blobs))
-    names = "".join(f"{name}\n" for _, _, name, _ in blobs)
-    contents = io.BytesIO(repository.git("cat-file", "--batch", stdin=names.encode()))
-    for path, mode, _, length in blobs:
-        contents.readline()
-        yield path, mode, contents.read(length + 1)[:-1]
+        total += int(size) if size.isdecimal() else 0  # a submodule or a damaged file has none
+        listed.append(_Listed(path, mode, name))
+    _check_size(total)
+    return listed
 
+
+def _own_files(
+    repository: Repository, sha: str, blobs: list[_Listed], scratch: Path
+) -> Iterator[TreeFile]:
+    """At a damaged one, mend the repository once and go on from there."""
+    done = 0
+    for mended in (False, True):
+        try:
+            for content in read_blobs(repository, [blob.name for blob in blobs[done:]], scratch):
+                yield TreeFile(blobs[done].path, blobs[done].mode, content)
+                done += 1
+            return
+        except GitError:
+            if mended:
+                raise
+            repository.mend(sha)
+
+
+def _files(
+    repository: Repository, sha: str, submodules: Submodules, depth: int
+) -> Iterator[TreeFile]:
+    try:
+        listed = _listing(repository, sha)
+    except GitError:
+        repository.mend(sha)
+        listed = _listing(repository, sha)
+    blobs = [one for one in listed if one.mode != _SUBMODULE]
+    yield from _own_files(repository, sha, blobs, submodules.mirrors)
+
+    pinned = [(path, name) for path, mode, name in listed if mode == _SUBMODULE]
     urls = declared_urls(repository, sha) if pinned else {}
     for path, commit in pinned:
         if path not in urls:
@@ -77,19 +140,20 @@ def _files(
         if depth == MAX_SUBMODULE_DEPTH:
             raise UserError(f"Submodules nest deeper than {MAX_SUBMODULE_DEPTH}, at '{path}'.")
         submodule = submodules.open(repository, path, urls[path], commit)
-        for inner, mode, data in _files(submodule, commit, submodules, depth + 1):
-            yield f"{path}/{inner}", mode, data
+        for inner in _files(submodule, commit, submodules, depth + 1):
+            yield inner._replace(path=f"{path}/{inner.path}")
 
 
-def unpack_tree(packed: bytes, folder: Path) -> None:
+def unpack_tree(packed: bytes | IO[bytes], folder: Path) -> None:
     """Write nothing outside an empty folder, and leave no link that leads out of it.
 
     Files in a tree are also read outside the sandbox: the manifest and vectors, for instance.
     """
     folder = folder.resolve()
     links: dict[Path, str] = {}
+    source = io.BytesIO(packed) if isinstance(packed, bytes) else packed
     try:
-        with tarfile.open(fileobj=io.BytesIO(packed), mode="r:gz") as archive:
+        with tarfile.open(fileobj=source, mode="r:gz") as archive:
             for member in archive:
                 _check_size(member.offset_data + member.size)
                 name = PurePosixPath(member.name)
@@ -100,7 +164,8 @@ def unpack_tree(packed: bytes, folder: Path) -> None:
                 if member.issym():
                     links[path] = member.linkname
                 elif member.isreg() and (contents := archive.extractfile(member)):
-                    path.write_bytes(contents.read())
+                    with path.open("wb") as file:
+                        shutil.copyfileobj(contents, file)
                     path.chmod(0o755 if member.mode & 0o100 else 0o644)
         # Links come last, so that nothing is written through one.
         for path, destination in links.items():

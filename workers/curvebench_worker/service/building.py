@@ -11,15 +11,18 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from filelock import FileLock, Timeout
 
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError, lies_in_the_machine
+from curvebench_common.files.cache import using
 from curvebench_common.files.locations import cache_folder
 from curvebench_common.git.trees import unpack_tree
 from curvebench_common.manifest import Manifest, Recipe, Selection, load_manifest
 from curvebench_common.manifest.overlay import overlaid_manifest_folder
+from curvebench_common.manifest.survey import survey
 from curvebench_common.manifest.yardstick import yardstick_of
 from curvebench_common.operations import HEADLINES, Operation, priority
 from curvebench_common.wire import (
@@ -59,12 +62,17 @@ class BuildJob:
     def run(self, order: BuildOrder) -> None:
         """Raise CommitRefused if nothing can be built, and BenchFault if this worker fails."""
         cache = cache_folder() / "worker" / hashlib.sha256(order.project.encode()).hexdigest()[:16]
-        with _empty_folder(cache) as tree:
-            packed = self._client.tree(self._lease)
+        with (
+            using(cache, while_waiting=self._sandbox.raise_if_abandoned),
+            _empty_folder(cache) as tree,
+            TemporaryFile(dir=cache) as packed,
+        ):
+            self._client.download_tree(self._lease, packed)
             overlay = self._client.overlay(self._lease, order.overlay) if order.overlay else None
             try:
                 unpack_tree(packed, tree)
                 folder = overlaid_manifest_folder(tree, order.manifest_folder, overlay)
+                survey(folder, tree, _selection(order), self._sandbox.raise_if_abandoned)
                 manifest = load_manifest(folder, tree)
                 recipes = chosen_recipes(manifest, order)
             except UserError as error:
@@ -172,10 +180,12 @@ def _empty_folder(cache: Path) -> Iterator[Path]:
         yield folder
 
 
+def _selection(order: BuildOrder) -> Selection:
+    return Selection(order.filters.targets, order.filters.operations, order.filters.strategies)
+
+
 def chosen_recipes(manifest: Manifest, order: BuildOrder) -> list[Recipe]:
-    filters = order.filters
-    selection = Selection(filters.targets, filters.operations, filters.strategies)
-    selected = manifest.select(selection, lenient=order.lenient)
+    selected = manifest.select(_selection(order), lenient=order.lenient)
     recipes = [
         recipe
         for recipe in selected

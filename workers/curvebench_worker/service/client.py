@@ -1,7 +1,8 @@
 """The worker's side of the API."""
 
+import hashlib
 import time
-from typing import Any
+from typing import Any, BinaryIO
 
 import httpx
 from pydantic import BaseModel, TypeAdapter
@@ -107,15 +108,19 @@ class ServerClient:
     def heartbeat(self, lease: Lease) -> None:
         self._send("heartbeat", lease, timeout=lease.seconds / 3)
 
-    def tree(self, lease: Lease) -> bytes:
+    def download_tree(self, lease: Lease, file: BinaryIO) -> None:
         """The server may first have to fetch submodules, which can take long."""
         try:
-            reply = self._insist("tree", lease, method="GET", timeout=1800)
+            reply = self._insist("tree", lease, method="GET", timeout=1800, into=file)
         except Unacceptable as error:
             raise CommitRefused(str(error)) from error
-        if file_digest(reply.content) != reply.headers.get(TREE_DIGEST_HEADER):
+        file.seek(0)
+        digest = hashlib.sha256()
+        while chunk := file.read(1 << 20):
+            digest.update(chunk)
+        if digest.hexdigest() != reply.headers.get(TREE_DIGEST_HEADER):
             raise BenchFault("the commit's files were damaged on their way from the server")
-        return reply.content
+        file.seek(0)
 
     def overlay(self, lease: Lease, digest: str) -> Overlay:
         """A server that has lost it is at fault, and never the commit."""
@@ -165,16 +170,23 @@ class ServerClient:
         lease: Lease | None,
         body: BaseModel | None = None,
         method: str = "POST",
+        into: BinaryIO | None = None,
         **options: Any,
     ) -> httpx.Response:
         try:
-            reply = self._http.request(
+            with self._http.stream(
                 method,
                 f"jobs/{lease.job_id}/{action}" if lease else action,
                 headers={LEASE_HEADER: lease.id} if lease else None,
                 content=body.model_dump_json() if body else None,
                 **options,
-            )
+            ) as reply:
+                if into and reply.is_success:
+                    into.seek(0)
+                    into.truncate()
+                    into.writelines(reply.iter_bytes())
+                else:
+                    reply.read()
         except httpx.RequestError as error:
             raise Unreachable(f"no answer from {self._http.base_url.host}: {error}") from error
         if reply.is_success:

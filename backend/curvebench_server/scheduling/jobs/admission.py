@@ -18,7 +18,8 @@ from curvebench_server.scheduling.boards.waits import start_waits
 from curvebench_server.scheduling.jobs.builds import StoredBuild
 from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.scheduling.runs.lifecycle import board_targets
-from curvebench_server.settings import Settings
+from curvebench_server.server import Server
+from curvebench_server.storage.artifacts import Artifacts
 from curvebench_server.storage.base import one_of
 
 _Build = tuple[OfferedBuild, StoredBuild]
@@ -51,7 +52,7 @@ def admit(
     run: Run,
     offers: Iterable[OfferedBuild],
     builds: Mapping[str, StoredBuild],
-    settings: Settings,
+    server: Server,
 ) -> None:
     """Take the offers that `builds` has and the run hasn't, so that a batch may come twice."""
     by_name = {offer.name: (offer, builds[offer.key]) for offer in offers if offer.key in builds}
@@ -60,6 +61,7 @@ def admit(
     entries, for_simulators, for_boards = [], [], []
     new = [build for name, build in by_name.items() if name not in seen]
     run.built += len(new)
+    _use_their_elves(db, [build for name, (_, build) in by_name.items() if name in seen])
     for offer, build in new:
         method = find_target(offer.target).simulator_method
         if build.image_id is None:
@@ -69,31 +71,33 @@ def admit(
             for_simulators.append((offer, build))
         if offer.target in on_boards or not method:
             for_boards.append((offer, build))
-    reused, waits = _ask_simulators(db, run, for_simulators)
+    reused, waits = _ask_simulators(db, run, for_simulators, server.artifacts)
     if for_boards:
         from_boards, board_waits = _ask_boards(db, run, for_boards)
         reused += from_boards
         waits += board_waits
     _await_jobs(db, run, waits)
     if for_boards:
-        start_waits(db, settings)
+        start_waits(db, server.settings)
     run.reused += len(reused)
     add_entries(db, run, entries + reused)
 
 
 def _ask_simulators(
-    db: Session, run: Run, builds: list[_Build]
+    db: Session, run: Run, builds: list[_Build], artifacts: Artifacts
 ) -> tuple[list[NewEntry], list[_Wait]]:
     """Return the entries whose results are stored, and the waits of the rest.
 
     A run on boards alone still gets a simulator's known failure, which no board may hide.
+    A result that has lost a file is measured again, which gives the same file.
     """
     known_by_image = known_of_each(db, _images(builds))
     entries, waits = [], []
     for offer, build in builds:
         known = known_by_image[build.image_id]
         reusable = known.reusable(run.thorough, build.thorough_plan)
-        if own := next((one for one in reusable if _by_its_simulator(one, offer)), None):
+        own = next((one for one in reusable if _by_its_simulator(one, offer)), None)
+        if own and (not run.simulators or all(map(artifacts.reuse, own.files))):
             result = known.in_place_of(own)
         elif run.simulators:
             waits.append(_Wait(offer, build, SIMULATOR_QUEUE))
@@ -138,17 +142,21 @@ def _images(builds: list[_Build]) -> list[int]:
     return [build.image_id for _, build in builds if build.image_id]
 
 
+def _use_their_elves(db: Session, builds: list[StoredBuild]) -> None:
+    """An image has the ELF file of an earlier build, which may have been pruned or damaged."""
+    if elves := {build.image_id: build.elf for build in builds if build.image_id}:
+        current = db.execute(select(Image.id, Image.elf).where(one_of(Image.id, elves)))
+        if stale := [{"id": i, "elf": elves[i]} for i, elf in current if elf != elves[i]]:
+            db.execute(update(Image), stale)
+
+
 def _await_jobs(db: Session, run: Run, waits: list[_Wait]) -> None:
     """Share an open job for the same image, or make one."""
     if not waits:
         return
-    # An image keeps the ELF file of an earlier build, which may have been pruned.
-    elves = {wait.build.image_id: wait.build.elf for wait in waits}
-    current = select(Image.id, Image.elf).where(one_of(Image.id, elves))
-    if stale := [{"id": i, "elf": elves[i]} for i, elf in db.execute(current) if elf != elves[i]]:
-        db.execute(update(Image), stale)
-
-    earlier = select(Job).where(one_of(Job.image_id, elves), Job.thorough == run.thorough)
+    _use_their_elves(db, [wait.build for wait in waits])
+    images = {wait.build.image_id for wait in waits}
+    earlier = select(Job).where(one_of(Job.image_id, images), Job.thorough == run.thorough)
     jobs = {
         (job.image_id, job.thorough_plan, job.queue): job
         for job in db.scalars(earlier)

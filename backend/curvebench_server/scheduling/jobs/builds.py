@@ -38,12 +38,14 @@ class StoredBuild(NamedTuple):
     ram_bytes: int | None
     elf: str | None
     log: str | None
+    symbols: str | None
     plan: str | None
     thorough_plan: str | None
 
     @property
     def files(self) -> set[str]:
-        return {file for file in (self.elf, self.log, self.plan, self.thorough_plan) if file}
+        named = (self.elf, self.log, self.symbols, self.plan, self.thorough_plan)
+        return {file for file in named if file}
 
 
 def draft_builds(artifacts: Artifacts, batch: BuildBatch) -> list[Draft]:
@@ -98,6 +100,7 @@ def stored_builds(db: Session, project_id: int, keys: Collection[str]) -> dict[s
         Build.ram_bytes,
         Build.elf,
         Build.log,
+        Build.symbols,
         plan,
         Build.thorough_plan,
     ).where(Build.project_id == project_id, one_of(Build.key, keys))
@@ -107,7 +110,7 @@ def stored_builds(db: Session, project_id: int, keys: Collection[str]) -> dict[s
 def with_their_files(
     artifacts: Artifacts, builds: dict[str, StoredBuild]
 ) -> dict[str, StoredBuild]:
-    """Leave out those that retention has pruned, and keep it from the others' files."""
+    """Leave out those with a pruned or damaged file, and keep retention from the others'."""
     files = {file for build in builds.values() for file in build.files}
     lost = {file for file in files if not artifacts.reuse(file)}
     return {key: build for key, build in builds.items() if lost.isdisjoint(build.files)}

@@ -72,6 +72,8 @@ def accept_result(db: Session, job: Job, draft: Result) -> None:
     if result is None:
         db.add(result := draft)
         db.flush()
+    else:  # it may have been measured again because it had lost these
+        result.vectors, result.profile = draft.vectors, draft.profile
     job.state, job.finished_at = "done", now()
     outcome = known.in_place_of(Outcome.of(result))
     for pending, run, build in waiting:

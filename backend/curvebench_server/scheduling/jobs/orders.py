@@ -8,7 +8,7 @@ from curvebench_common.wire import BuildOrder, Filters, Lease, MeasureOrder
 from curvebench_server.projects.models import Project
 from curvebench_server.results.known import known_of
 from curvebench_server.results.runs import Run
-from curvebench_server.scheduling.jobs import admission, leases
+from curvebench_server.scheduling.jobs import admission, leases, rebuilding
 from curvebench_server.scheduling.models import Job
 from curvebench_server.scheduling.runs.lifecycle import board_targets
 from curvebench_server.server import Server
@@ -26,8 +26,19 @@ def first_lease(db: Session, server: Server, claim: Callable[[], Job | None]) ->
                 seconds=server.settings.lease_seconds,
                 order=order,
             )
-        leases.give_up(db, job, "The server has lost its files. Retry the run.")
+        _rebuild(db, server, job)
     return None
+
+
+def _rebuild(db: Session, server: Server, job: Job) -> None:
+    image = leases.image_of(db, job)
+    files = (image.elf, job.thorough_plan or image.plan)
+    lost = [file for file in files if not server.artifacts.has(file)] or files
+    if rebuilding.set_aside(db, job, lost, server.settings.max_attempts):
+        server.wake_workers()
+    else:
+        cause = "The server has lost its files, and building didn't bring them back."
+        leases.give_up(db, job, f"{cause} Retry the run.")
 
 
 def _order(db: Session, server: Server, job: Job) -> BuildOrder | MeasureOrder | None:
@@ -43,7 +54,9 @@ def _order(db: Session, server: Server, job: Job) -> BuildOrder | MeasureOrder |
             simulators=run.simulators,
             thorough=run.thorough,
             lenient=run.lenient,
-            already_built=sorted(admission.already_built(db, run)),
+            already_built=sorted(
+                admission.already_built(db, run) - rebuilding.wanted_again(db, run)
+            ),
         )
     image = leases.image_of(db, job)
     elf, plan = map(server.artifacts.get, (image.elf, job.thorough_plan or image.plan))

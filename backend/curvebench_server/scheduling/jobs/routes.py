@@ -1,11 +1,11 @@
 """The routes of workers. Apart from the claim, each needs the job's lease, and may be repeated."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import IO, Annotated
 
 from fastapi import APIRouter, Body, Depends, Header, HTTPException
-from fastapi.responses import FileResponse
+from fastapi.responses import StreamingResponse
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
@@ -28,14 +28,15 @@ from curvebench_common.wire import (
 from curvebench_server.auth.access import UploadRoute, Worker
 from curvebench_server.auth.models import Token
 from curvebench_server.github_api.client import GitHubError
-from curvebench_server.projects.mirrors import stored_tree
+from curvebench_server.projects.mirrors import open_tree
 from curvebench_server.projects.models import Commit, OverlaidCommit, Project
 from curvebench_server.projects.overlays import stored_overlay
 from curvebench_server.results.runs import Run
-from curvebench_server.scheduling.jobs import admission, builds, leases, measurements
+from curvebench_server.scheduling.jobs import admission, builds, leases, measurements, rebuilding
 from curvebench_server.scheduling.jobs.orders import first_lease
 from curvebench_server.scheduling.models import Job
 from curvebench_server.server import PathId, Server, ThisServer
+from curvebench_server.storage.artifacts import digest_of_stream
 
 router = APIRouter(prefix="/jobs", tags=["workers"], route_class=UploadRoute)
 
@@ -87,20 +88,26 @@ def extend_lease(holder: Holder, server: ThisServer) -> None:
 
 @router.get(
     "/{job_id}/tree",
-    response_class=FileResponse,
+    response_class=StreamingResponse,
     responses={200: {"content": {"application/gzip": {}}}},
 )
-def download_tree(holder: Holder, server: ThisServer) -> FileResponse:
+def download_tree(holder: Holder, server: ThisServer) -> StreamingResponse:
     """The files of the commit to build, submodules included, as a gzipped tar file."""
     with server.database.reading() as db:
         run = holder.run_to_build(db)
         project, commit = db.get_one(Project, run.project_id), db.get_one(Commit, run.commit_id)
     try:
-        tree = stored_tree(server, project, commit)
+        archive = open_tree(server, project, commit)
     except (GitError, GitHubError) as error:  # an outage, and no finding about the commit
         raise HTTPException(502, str(error)) from error
-    headers = {TREE_DIGEST_HEADER: tree}
-    return FileResponse(server.artifacts.path(tree), headers=headers, media_type="application/gzip")
+    headers = {TREE_DIGEST_HEADER: digest_of_stream(archive)}
+    return StreamingResponse(_chunks(archive), headers=headers, media_type="application/gzip")
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        while chunk := file.read(1 << 20):
+            yield chunk
 
 
 @router.get("/{job_id}/overlay")
@@ -157,7 +164,7 @@ def _admit(
             db.merge(OverlaidCommit(commit_id=run.commit_id, overlay=run.overlay, **settings))
         else:
             db.execute(update(Commit).filter_by(id=run.commit_id).values(settings))
-        admission.admit(db, run, offers, stored(db), server.settings)
+        admission.admit(db, run, offers, stored(db), server)
     if run.pending:
         server.wake_workers()
 
@@ -180,5 +187,7 @@ def end_job(how: JobEnd, holder: Holder, server: ThisServer) -> None:
         job = holder.job(db, or_ended=True)
         if job.state == "running":
             leases.end(db, job, how, server.settings)
-    if job.state == "queued":
+        if job.image_id is None and job.attempts > 1:
+            rebuilding.put_back(db)
+    if job.state == "queued" or job.attempts > 1:
         server.wake_workers()

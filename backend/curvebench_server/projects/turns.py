@@ -1,0 +1,70 @@
+"""Requests take turns at a project's mirror, and only so many may wait for one.
+
+Without turns, the slower of two fetches could record the older branch tips last. Without the
+limits, a git host that hangs would come to hold any number of the server's threads.
+"""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from curvebench_common.git.mirror import Mirror
+from curvebench_common.git.repository import GitError
+from curvebench_server.errors import Busy
+from curvebench_server.projects.models import Project
+
+MAX_WAITING_FOR_A_PROJECT = 32
+MAX_WAITING = 128
+
+_RETRY_SECONDS = 30
+
+
+@dataclass
+class _Line:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    length: int = 0
+    failure: str = ""
+    failed_at: float = 0
+
+
+_lines: defaultdict[int, _Line] = defaultdict(_Line)
+_counting = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Turn:
+    _line: _Line
+    _arrived_at: float
+
+    def update(self, mirror: Mirror) -> None:
+        """A fetch that failed while this request waited fails it too, without another wait."""
+        if self._line.failed_at > self._arrived_at:
+            raise GitError(self._line.failure)
+        try:
+            mirror.update()
+        except GitError as error:
+            self._line.failure, self._line.failed_at = str(error), time.monotonic()
+            raise
+
+
+@contextmanager
+def turn_at_git(project: Project) -> Iterator[Turn]:
+    with _counting:
+        line = _lines[project.id]
+        if line.length >= MAX_WAITING_FOR_A_PROJECT:
+            cause = f"{line.length} requests are waiting for the git host of '{project.name}'"
+            raise Busy(f"{cause}, which is the limit.", _RETRY_SECONDS)
+        if sum(each.length for each in _lines.values()) >= MAX_WAITING:
+            cause = f"{MAX_WAITING} requests are waiting for git hosts"
+            raise Busy(f"{cause}, which is the limit.", _RETRY_SECONDS)
+        line.length += 1
+    try:
+        turn = Turn(line, time.monotonic())
+        with line.lock:
+            yield turn
+    finally:
+        with _counting:
+            line.length -= 1
