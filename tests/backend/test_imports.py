@@ -3,6 +3,7 @@ import pytest
 from curvebench_common.importing.reading import read_import
 from curvebench_common.importing.wire import NewImport
 from curvebench_common.results.measurements import Divergence
+from curvebench_server.imports import store, upload
 from tests.support.api import build, measurement
 
 SERIES = {"target": "chip", "operation": "sign", "strategy": "s", "source": "elsewhere"}
@@ -111,3 +112,64 @@ def test_a_refused_import_stores_nothing(api):
     ):
         assert post(client, good, commit, project=project).status_code == status
     assert (api.get("results"), api.get("projects"), api.get("series")) == before
+
+
+def test_nothing_of_an_import_shows_before_all_of_it_and_others_write_meanwhile(api, monkeypatch):
+    def everything():
+        pages = ("projects", "results", "runs", "series", "projects/demo/commits")
+        return [api.admin.get(page).raise_for_status().json() for page in pages]
+
+    def watched_figures(self):
+        for some in figures(self):
+            yield some
+            api.admin.post(
+                "tokens", json={"name": "meanwhile", "role": "viewer"}
+            ).raise_for_status()
+            seen.append(everything())
+
+    def cut_short(*arguments):
+        insert_entries(*arguments)
+        raise OSError
+
+    figures, insert_entries = upload.Upload.figures, store.insert_entries
+    before, seen = everything(), []
+    commits = [
+        (f"v{n}", *({"operation": f"{k}", "cycles": n + k} for k in range(3))) for n in (0, 3)
+    ]
+    monkeypatch.setattr(upload, "_BATCH", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(upload.Upload, "figures", watched_figures)
+        patch.setattr(store, "insert_entries", cut_short)
+        for project in ("demo", "new"):
+            assert post(api.admin, *commits, project=project).status_code == 503
+    assert [*seen, everything()] == [before] * 7
+
+    outcome = post(api.admin, *commits, project="new").json()
+    assert (outcome["new_project"], outcome["added"]) == (True, 6)
+    assert [row["cycles"] for row in api.get("results", project="new")] == [3, 4, 5, 0, 1, 2]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_malformed_import_is_refused_with_its_place(api):
+    entry = '{"target": "t", "operation": "o", "strategy": "s", "source": "x", "cycles": %s}'
+    whole = '{"project": "demo", "file": "f", "commits": [{"name": "v", "entries": [%s]}]}'
+    for body, cause in (
+        ("", "JSON"),
+        ("[]", "should be an object"),
+        (whole[:60], "JSON"),
+        (whole % (entry % 1) + "{}", "JSON"),
+        (whole % "", "commits.0.entries: List should have at least 1"),
+        (whole % f"{entry % 1}, {entry % -1}", "commits.0.entries.1.cycles: "),
+        (whole % (entry % ("[" * 10_000)), "commits.0.entries.0.cycles: "),
+        (whole % (entry % "1.5"), "commits.0.entries.0.cycles: "),
+        (whole % (entry % "1e999999999"), "cycles: "),
+    ):
+        reply = api.admin.post("imports", content=body)
+        assert reply.status_code == 422 and cause in reply.json()["detail"], reply.text
+
+
+def test_a_commit_may_come_twice_in_one_import(api):
+    commits = (("abcdef01", {"cycles": 1}), ("abcdef0", {"cycles": 2}), ("abcdef01", {"cycles": 1}))
+    outcome = post(api.admin, *commits).json()
+    assert (outcome["added"], outcome["superseded"], outcome["known"]) == (2, 1, 1)
+    assert [(row["commit"], row["cycles"]) for row in api.get("results")] == [("abcdef01", 2)]

@@ -157,9 +157,11 @@ def series_ids(db: Session, project_id: int, names: list[SeriesName]) -> list[in
             Series.target.in_({name.target for name in names}),
             Series.operation.in_({name.operation for name in names}),
         )
-    ids = {row[1:]: row[0] for row in db.connection().execute(candidates).all()}
-    if new := [name for name in dict.fromkeys(names) if name not in ids]:
-        rows = [{"project_id": project_id, **name._asdict()} for name in new]
-        inserting = insert(Series).returning(Series.id, sort_by_parameter_order=True)
-        ids.update(zip(new, db.scalars(inserting, rows), strict=True))
+    ids = {row[1:]: row[0] for row in db.connection().execute(candidates)}
+    new = [name for name in dict.fromkeys(names) if name not in ids]
+    for start in range(0, len(new), _FEW_SERIES):
+        some = new[start : start + _FEW_SERIES]
+        rows = [{"project_id": project_id, **name._asdict()} for name in some]
+        # Ids rise in the order of the rows. Asking SQLite for that order costs a statement a row.
+        ids.update(zip(some, sorted(db.connection().scalars(_NEW_SERIES, rows)), strict=True))
     return [ids[name] for name in names]

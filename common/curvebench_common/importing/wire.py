@@ -9,7 +9,7 @@ from curvebench_common.results.measurements import Coverage, Status, Timing
 
 MAX_ENTRIES = 200_000
 MAX_COMMITS = 5_000
-"""An import is one transaction, and all other writes wait for it."""
+"""An import's last step is one transaction, and all other writes wait for that."""
 
 MAX_BODY_BYTES = 128 << 20
 YEARS = range(1970, 2200)
