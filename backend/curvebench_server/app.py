@@ -16,12 +16,12 @@ from pydantic import BaseModel
 from sqlalchemy.exc import DataError, OperationalError
 
 from curvebench_common.errors import UserError
-from curvebench_server import about, chores, pages
+from curvebench_server import about, chores, limits, pages
 from curvebench_server.admin import routes as operations
 from curvebench_server.assembly import new_server
 from curvebench_server.auth import routes as auth
 from curvebench_server.auth.access import MAX_BODY_BYTES
-from curvebench_server.errors import Conflict, NotFound, Unnamed
+from curvebench_server.errors import Busy, Conflict, NotFound, Unnamed
 from curvebench_server.github import routes as github
 from curvebench_server.history import commit_routes
 from curvebench_server.history import routes as history
@@ -96,7 +96,7 @@ def create_app(server: Server) -> FastAPI:
     api = APIRouter(
         prefix="/api/v1",
         responses={"default": {"model": Problem}},
-        dependencies=[Depends(guard_reading)],
+        dependencies=[Depends(limits.refuse_if_busy), Depends(guard_reading)],
     )
     for feature in _FEATURES:
         api.include_router(feature.router)
@@ -107,7 +107,9 @@ def create_app(server: Server) -> FastAPI:
         app.add_exception_handler(kind, _refusal)
     for trouble in (OperationalError, OSError):
         app.add_exception_handler(trouble, _unavailable)
+    app.exception_handler(Busy)(limits.answer_busy)
     app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=1)
+    app.add_middleware(limits.Limits)
     app.add_middleware(pages.ProtectiveHeaders)
     hosts = [host.strip() for host in server.settings.allowed_hosts.split(",")]
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)

@@ -8,7 +8,7 @@ import pytest
 
 from curvebench_server.projects.mirrors import review_public_projects
 from curvebench_server.results import rows
-from curvebench_server.scheduling.runs import routes as run_routes
+from curvebench_server.scheduling.runs import watching
 from tests.support import github as fake_github
 from tests.support.api import ScriptedBoard, build
 from tests.support.github import NAME, TOKEN
@@ -213,7 +213,7 @@ def streamed(api, client, path, meanwhile):
 
 @pytest.mark.parametrize("ending", ["token", "token of a session", "session", "publicity"])
 def test_a_stream_ends_with_its_callers_access(api, ending, monkeypatch):
-    monkeypatch.setattr(run_routes, "EVENT_SECONDS", 0.01)
+    monkeypatch.setattr(watching, "EVENT_SECONDS", 0.01)
     run, client = api.start(), api.client()
     token = api.admin.post("tokens", json={"name": "Leaver", "role": "viewer"}).json()
     if ending == "token":

@@ -1,6 +1,6 @@
 """Keeps private projects, and a private server, from those who have no token."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from copy import copy
 from typing import Annotated
 
@@ -8,7 +8,14 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 
-from curvebench_server.auth.access import NO_TOKEN, Bearer, caller_of, identify, unauthorized
+from curvebench_server.auth.access import (
+    NO_TOKEN,
+    Bearer,
+    caller_of,
+    cookie_name,
+    identify,
+    unauthorized,
+)
 from curvebench_server.projects.models import Project
 from curvebench_server.projects.visibility import PublicDatabase
 from curvebench_server.server import Server
@@ -46,6 +53,13 @@ def private_hint(request: Request) -> str:
     """To a visitor, what is private and what doesn't exist look the same."""
     hides = hasattr(request.state, "public_server")
     return " If it is private, sign in or send a token." if hides else ""
+
+
+def audience_of(request: Request) -> Hashable:
+    """Requests for which this is equal may see the same, and lose their access together."""
+    if request.state.caller:
+        return request.headers.get("authorization"), request.cookies.get(cookie_name(request))
+    return frozenset(request.state.privacy.items())
 
 
 async def _still_allowed(request: Request, bearer: Bearer) -> Callable[[], bool]:

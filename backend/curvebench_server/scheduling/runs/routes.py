@@ -1,14 +1,12 @@
-import asyncio
 from collections.abc import AsyncIterable
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Depends, Query, Request
 from fastapi.sse import EventSourceResponse
 from sqlalchemy import select
 
 from curvebench_server.auth.access import Maintainer
-from curvebench_server.projects.guard import StillAllowed
+from curvebench_server.projects.guard import StillAllowed, audience_of
 from curvebench_server.projects.lookup import find_commit, find_project
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.results.runs import OPEN_STATES, Run, RunState
@@ -20,11 +18,10 @@ from curvebench_server.scheduling.runs.schemas import (
     RunView,
 )
 from curvebench_server.scheduling.runs.views import pending_images, run_detail, run_view
+from curvebench_server.scheduling.runs.watching import next_look
 from curvebench_server.server import MAX_ID, PathId, ThisServer
 
 router = APIRouter(tags=["runs"])
-
-EVENT_SECONDS = 0.4
 
 
 @router.get("/runs")
@@ -69,14 +66,20 @@ def list_pending_images(run_id: PathId, server: ThisServer) -> list[PendingImage
 
 @router.get("/runs/{run_id}/events", response_class=EventSourceResponse)
 async def follow_run(
-    run: Annotated[RunDetail, Depends(get_run)], server: ThisServer, still_allowed: StillAllowed
+    run: Annotated[RunDetail, Depends(get_run)],
+    request: Request,
+    server: ThisServer,
+    still_allowed: StillAllowed,
 ) -> AsyncIterable[RunDetail]:
     """The run now, and again whenever it changes. It ends with the run, or the caller's access."""
+
+    def look() -> RunDetail | None:
+        latest = get_run(run.id, server)
+        return latest if still_allowed() else None
+
     yield run
     while run.state in OPEN_STATES and not server.stopping.is_set():
-        await asyncio.sleep(EVENT_SECONDS)
-        latest = await run_in_threadpool(get_run, run.id, server)
-        if not await run_in_threadpool(still_allowed):
+        if (latest := await next_look((run.id, audience_of(request)), look)) is None:
             return
         if latest != run:
             yield (run := latest)
