@@ -62,7 +62,8 @@ def _cases(signature: Signature, rows: list[Case]) -> Iterator[Case]:
     groups: dict[object, int] = {}
     marked = []
     for index, row in enumerate(rows):
-        public = _with_secrets(signature, row, bytes), row.integers, row.output_lengths
+        lengths = row.output_lengths, len(row.random)
+        public = _with_secrets(signature, row, bytes), row.integers, lengths
         update = {
             "essential": row.essential or index < essential or row is first_refused,
             "secret_group": groups.setdefault(public, len(groups))
@@ -97,10 +98,15 @@ def _variant(row: Case, label: str, **changes: object) -> Case:
 
 
 def _other_seeds(row: Case) -> Iterator[Case]:
-    """The check can judge these, since the keys stay."""
+    """The check can judge these, since the keys stay.
+
+    As many bytes are given as in the row: the harness takes longer to make one than to copy one.
+    """
+    random = Seeded("user-defined/random")
     for n in range(1, _OTHER_SEEDS + 1):
         seed = seed_for(row.seed, bytes([n]))
-        yield _variant(row, f"other random bytes ({n})", random=b"", seed=seed)
+        given = random.take(len(row.random))
+        yield _variant(row, f"other random bytes ({n})", random=given, seed=seed)
 
 
 def _other_secrets(signature: Signature, row: Case, label: str, fill: _Fill) -> Case:

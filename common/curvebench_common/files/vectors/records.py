@@ -59,9 +59,13 @@ class Record:
         return UserError(f"{self.place(field)}{named}: {problem}{self.hint}")
 
     def data(self, name: str, size: int | None = None) -> bytes:
+        """In a table, quotes keep hex from becoming a number. Elsewhere they enclose text."""
         field = self.field(name)
+        value = self.values[field]
+        if not self.from_table and re.fullmatch(r'"[^"\\]*"', value):
+            value = value[1:-1].encode().hex()
         try:
-            return parse_hex(self.values[field], size, self.from_table)
+            return parse_hex(value, size, self.from_table)
         except ValueError as error:
             raise self.error(field, str(error)) from None
 
