@@ -132,6 +132,19 @@ DEFAULTS = {
 }
 
 
+def test_a_strategy_of_clangs_is_exported_for_clang_and_a_prebuilt_one_not_at_all(tmp_path):
+    source = "void f(short *r, const char *a, const char *b) { *r = *a * *b; }"
+    manifest = strategy("stm32f407", more='compiler = "clang"')
+    manifest += strategy("stm32f407", name="binary", sources=["f.o"])
+    project = write_files(tmp_path / "p", {"curvebench.toml": manifest, "f.c": source, "f.o": ""})
+    [entry] = exported(tmp_path / "out", "stm32f407", "mine", ["int8.mul"], project).values()
+    assert entry.result.status == "pass"
+    assert "clang --target=arm-none-eabi" in (tmp_path / "out/cb_int8_mul.h").read_text()
+    wanted = ("--target", "stm32f407", "--operation", "int8.mul", "--strategy", "binary")
+    refused = curvebench("export", project, *wanted, "--out", tmp_path / "none")
+    assert refused.returncode == 2 and "links the prebuilt f.o" in refused.stderr
+
+
 def test_replaced_defaults_and_unused_code_stay_behind(tmp_path):
     measured = measure_project(tmp_path / "project", DEFAULTS)["mine"].result
     out = tmp_path / "out"

@@ -38,6 +38,13 @@ WRONG = {"status": "wrong", "detail": "wrong answer", "cycles": None, "timing": 
         ({}, {"cycles": 20_000, "toolchain": "newer"}, "retooled", None),
         ({}, {"cycles": 20_000, "measurer": "newer"}, "retooled", None),
         ({}, {"toolchain": "newer"}, "unchanged", None),
+        ({}, {"cycles": 20_000, "toolchain": "clang 14, libraries of GNU 12"}, "worse", "cycles"),
+        (
+            {"toolchain": "gcc 12"},
+            {"cycles": 20_000, "toolchain": "gcc 12, prebuilt objects"},
+            "worse",
+            "cycles",
+        ),
         ({"spread": 50}, {"cycles": 10_050}, "unchanged", None),
         ({"spread": 50}, {"cycles": 10_051}, "worse", "cycles rose"),
         (

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
@@ -9,9 +10,9 @@ from curvebench_common.results.measurements import Method
 from curvebench_server.errors import NotFound
 from curvebench_server.history.latest import Latest, describe_latest
 from curvebench_server.history.points import Point, newest_with_points, points_of, read_rows
-from curvebench_server.projects.graph import branch_tips, graph_of
+from curvebench_server.projects.graph import Span, branch_tips, graph_of
 from curvebench_server.projects.lookup import find_commit, find_project
-from curvebench_server.projects.models import Commit, Project
+from curvebench_server.projects.models import Commit, Project, Tag
 from curvebench_server.projects.schemas import CommitSummary
 from curvebench_server.responses import plain_json
 from curvebench_server.results.models import Series
@@ -38,6 +39,7 @@ class SeriesHistory(SeriesView):
 
 class HistoryCommit(CommitSummary):
     branch: str = Field(description="As in the result columns.")
+    tags: list[str] = Field(description="Its tags in the repository, by name.")
     aside: bool = Field(
         description="Whether it is off the first-parent line of `branch`, or of the default branch."
     )
@@ -53,6 +55,7 @@ class HistoryQuery(BaseModel):
     series: list[Annotated[int, Field(ge=1, le=MAX_ID)]] = Field(max_length=MAX_SERIES)
     branch: str | None = Field(None, description="A branch or commit. Without it, all commits.")
     first_parent: bool = Field(True, description="Leave out what was merged into the branch.")
+    tags: bool = Field(False, description="Only commits with a tag, such as releases.")
     limit: int | None = Field(None, ge=1, le=MAX_ID, description="Only so many newest commits.")
 
 
@@ -61,6 +64,7 @@ _SERIES = select(*(getattr(Series, name) for name in _SERIES_FIELDS)).where(
     Series.project_id == bindparam("project")
 )
 _ONE_SERIES = _SERIES.where(Series.id == bindparam("series"))
+_TAGS = select(Tag.name, Tag.commit_id).where(Tag.project_id == bindparam("project"))
 _COMMITS = select(Commit.id, Commit.sha, Commit.committed_at, Commit.author, Commit.subject)
 
 
@@ -97,7 +101,13 @@ def get_history(wanted: Annotated[HistoryQuery, Query()], server: ThisServer) ->
             span, tip = graph.everything(), tips.get(project.default_branch or "")
         else:
             span = graph.line(tip) if wanted.first_parent else graph.ancestors(tip)
-        only = newest_with_points(db, project, span, series, wanted.limit) if wanted.limit else None
+        tags = _tags_by_commit(db, project)
+        only = None
+        if wanted.tags:
+            only = span.among(tags)
+            span = Span(graph, only.__iter__, set(only).__contains__)
+        if wanted.limit:
+            only = newest_with_points(db, project, span, series, wanted.limit)
         rows = {id_: read_rows(db, id_, only) for id_ in series}
         commits = span.among(commit for each in rows.values() for commit in each)[::-1]
         for id_, one in series.items():
@@ -111,6 +121,7 @@ def get_history(wanted: Annotated[HistoryQuery, Query()], server: ThisServer) ->
             "author": author,
             "subject": subject,
             "branch": branch_of(id_),
+            "tags": tags.get(id_, []),
             "aside": tip is not None and not graph.is_on_line(id_, tip),
         }
         for id_, sha, committed_at, author, subject in listed
@@ -118,6 +129,13 @@ def get_history(wanted: Annotated[HistoryQuery, Query()], server: ThisServer) ->
     return plain_json(
         {"commits": [described[id_] for id_ in commits], "series": list(series.values())}
     )
+
+
+def _tags_by_commit(db: Session, project: Project) -> dict[int, list[str]]:
+    tags = defaultdict(list)
+    for name, commit in sorted(db.connection().execute(_TAGS, {"project": project.id}).all()):
+        tags[commit].append(name)
+    return tags
 
 
 def _series(db: Session, project: Project, series_id: int) -> dict[str, Any]:

@@ -32,7 +32,8 @@ function betweenCommits(change: Change, join: Join): string {
   const standing = change.broken_on_both_sides && !cause && `On both sides: ${failureCause(head)}`;
   const moved = (name: "status" | "timing" | "toolchain") =>
     base[name] && head[name] && base[name] !== head[name] && `${base[name]} → ${head[name]}`;
-  const tools = moved("toolchain") || (kind === "retooled" && "the simulator changed");
+  const simulator = kind === "retooled" && base.overlay === head.overlay;
+  const tools = moved("toolchain") || (simulator && "the simulator changed");
   return [gap, moved("status"), moved("timing"), standing, tools, cause].filter(Boolean).join("; ");
 }
 

@@ -14,6 +14,7 @@ import { Swatch } from "../charts/Figure";
 import { integer, shortSha } from "../format";
 import { plotData, plotOptions } from "./drawing";
 import type { Scene } from "./scene";
+import { Tags } from "./Tags";
 import { type Sample, sampleAt } from "./tracks";
 import { vectorOf } from "./vector";
 
@@ -117,13 +118,13 @@ export function HistoryChart({ ref, scene, width, onSelect, onZoom }: HistoryCha
         aria-valuemin={0}
         aria-valuemax={commits.length - 1}
         aria-valuenow={current}
-        aria-valuetext={chosen && `${shortSha(chosen.sha)} ${chosen.subject}`}
+        aria-valuetext={chosen && [shortSha(chosen.sha), ...chosen.tags, chosen.subject].join(" ")}
         onKeyDown={onKeyDown}
       />
       {hover && hovered && (
         <div className="readout" style={hover.onLeft ? { right: 30 } : { left: 80 }}>
           <p>
-            <code>{shortSha(hovered.sha)}</code> {hovered.subject}
+            <code>{shortSha(hovered.sha)}</code> <Tags commit={hovered} /> {hovered.subject}
           </p>
           {tracks.map((track) => {
             const sample = sampleAt(track, hover.index);

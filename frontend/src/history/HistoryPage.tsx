@@ -17,8 +17,13 @@ import { type Scale, SCALES } from "./scene";
 import { defaultSeries, SeriesPicker } from "./SeriesPicker";
 import type { Series } from "./tracks";
 
-/** No branch can have this name. */
+/** The choices besides one branch. No branch can have such a name. */
 const EVERY_BRANCH = "*";
+const TAGS = "*tags";
+const WIDER = new Map([
+  [EVERY_BRANCH, "All branches"],
+  [TAGS, "Tags"],
+]);
 
 export function HistoryPage() {
   return (
@@ -47,7 +52,8 @@ function History({ project, all }: { project: Project; all: Series[] }) {
   const query = {
     project: project.name,
     series: chosen.map(Number),
-    branch: branch === EVERY_BRANCH ? undefined : branch,
+    branch: WIDER.has(branch) ? undefined : branch,
+    tags: branch === TAGS,
     first_parent: !search.merged,
   };
   const history = useQuery({
@@ -68,7 +74,7 @@ function History({ project, all }: { project: Project; all: Series[] }) {
     </Empty>
   );
   const measuring = useQuery(openRunsQuery(project.name)).data?.length ?? 0;
-  const where = `${project.name}, ${branch === EVERY_BRANCH ? "all branches" : branch}`;
+  const where = `${project.name}, ${WIDER.get(branch)?.toLowerCase() ?? branch}`;
   return (
     <>
       <SeriesPicker all={all} chosen={chosen} />
@@ -76,8 +82,8 @@ function History({ project, all }: { project: Project; all: Series[] }) {
         <SelectField
           label="Branch"
           value={branch}
-          options={[...branches, EVERY_BRANCH]}
-          describe={(name) => (name === EVERY_BRANCH ? "All branches" : name)}
+          options={[...branches, ...WIDER.keys()]}
+          describe={(name) => WIDER.get(name) ?? name}
           onChange={(branch) => update({ branch, from: undefined, to: undefined })}
         />
         <SelectField
@@ -94,7 +100,7 @@ function History({ project, all }: { project: Project; all: Series[] }) {
           describe={(name) => SCALES[name as Scale]}
           onChange={(scale) => update({ scale })}
         />
-        {branch !== EVERY_BRANCH && <UrlCheckbox label="Merged commits too" parameter="merged" />}
+        {!WIDER.has(branch) && <UrlCheckbox label="Merged commits too" parameter="merged" />}
       </div>
       {measuring > 0 && (
         <p className="notice" role="status">

@@ -28,6 +28,7 @@ import { Empty } from "../ui/states";
 import { useUrlState } from "../url";
 import { type Metric, METRICS } from "../vocabulary";
 import type { Scene } from "./scene";
+import { Tags } from "./Tags";
 import { type Commit, markOf, type Sample, type Series } from "./tracks";
 
 type Row = Omit<Series, "id"> &
@@ -50,7 +51,7 @@ function rowsOf({ commits, tracks }: Scene, keep: (sample: Sample) => boolean): 
 
 function PointMark({ mark, sample }: Row) {
   const bad = sample.failed || sample.step === "worse";
-  return mark && <Mark tone={bad ? "bad" : mark === "new tools" ? "warn" : "good"}>{mark}</Mark>;
+  return mark && <Mark tone={bad ? "bad" : sample.retooled ? "warn" : "good"}>{mark}</Mark>;
 }
 
 const figureColumns = (metric: Metric): Column<Row>[] => [
@@ -113,7 +114,8 @@ export function ChosenCommit({ scene, metric }: PointsProps) {
       title="Chosen commit"
       about={
         <>
-          <Sha sha={commit.sha} /> {commit.subject} · {utcTime(commit.committed_at)}
+          <Sha sha={commit.sha} /> <Tags commit={commit} /> {commit.subject} ·{" "}
+          {utcTime(commit.committed_at)}
         </>
       }
       actions={
@@ -150,6 +152,7 @@ export function PointsInView({ scene, metric }: PointsProps) {
     return rowsOf(scene, (at) => at.index >= first && at.index <= last && !!(all ?? markOf(at)));
   }, [scene, all]);
   const branching = scene.commits.some(({ aside }) => aside);
+  const tagged = scene.commits.some(({ tags }) => tags.length);
   const columns = useMemo<Column<Row>[]>(
     () => [
       {
@@ -160,12 +163,18 @@ export function PointsInView({ scene, metric }: PointsProps) {
           </Link>
         ),
       },
+      {
+        id: "tags",
+        header: "Tags",
+        value: (row) => row.tags.join(" "),
+        ...(tagged ? { cell: (row: Row) => <Tags commit={row} /> } : { kind: "csv" }),
+      },
       field("committed_at", "Date", { text: (row) => row.committed_at.slice(0, 10) }),
       field("branch", "Branch", branching ? { facet: true } : { kind: "csv" }),
       field("subject", "Subject", { kind: "prose" }),
       ...figureColumns(metric),
     ],
-    [metric, branching],
+    [metric, branching, tagged],
   );
   return (
     <Panel

@@ -5,15 +5,16 @@ import uPlot from "uplot";
 import { type Box, placeLabels } from "../charts/labels";
 import { type Look, SHAPES } from "../charts/look";
 import type { Palette } from "../charts/palette";
+import { textWidth } from "../charts/text";
 import { percentChange, signedPercent } from "../format";
-import type { Scene } from "./scene";
+import { type Scene, tagLabel, xTicks } from "./scene";
 import type { Sample } from "./tracks";
 
 export const MARKS = {
   worse: "Worse",
   better: "Better",
   failed: "Fails",
-  retooled: "New toolchain or simulator",
+  retooled: "New toolchain, simulator or overlay",
 };
 
 export type MarkName = keyof typeof MARKS;
@@ -117,6 +118,18 @@ export function marksOf(plot: uPlot, scene: Scene): { signs: Sign[]; notes: Note
     }
   }
 
+  // The axis names the tags at its ticks. The others stand along the top, as far as they fit.
+  const ticks = xTicks(scene, plot.width);
+  const tags: Note[] = [];
+  let taken = area.x;
+  for (const [index, commit] of commits.entries()) {
+    const [text, x] = [tagLabel(commit), across(index)];
+    if (!text || !inView(index) || ticks.includes(index) || x < taken) continue;
+    upright(x, palette.grid, []);
+    tags.push({ text, x: x + 3, y: area.y + 12, color: palette.muted });
+    taken = x + textWidth(text) + 8;
+  }
+
   const largest = steps
     .sort((a, b) => Math.abs(b.percent) - Math.abs(a.percent))
     .slice(0, STEPS_NOTED);
@@ -125,5 +138,5 @@ export function marksOf(plot: uPlot, scene: Scene): { signs: Sign[]; notes: Note
     const step = largest[index];
     return step && place && !place.leader ? { ...step, x: place.x, y: place.y } : [];
   });
-  return { signs, notes: [{ text: yTitle, x: 0, y: 11, color: palette.muted }, ...notes] };
+  return { signs, notes: [{ text: yTitle, x: 0, y: 11, color: palette.muted }, ...tags, ...notes] };
 }

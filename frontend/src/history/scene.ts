@@ -77,5 +77,13 @@ export function xTicks({ range: [first, last] }: Scene, width: number): number[]
 
 export function xLabel({ commits }: Scene, index: number): string[] {
   const commit = commits[index];
-  return commit ? [shortSha(commit.sha).slice(0, 12), commit.committed_at.slice(0, 10)] : [];
+  if (!commit) return [];
+  return [tagLabel(commit) ?? shortSha(commit.sha).slice(0, 12), commit.committed_at.slice(0, 10)];
+}
+
+const LONGEST_TAG = 14;
+
+/** A commit's first tag. A long one keeps its end, where the version is. */
+export function tagLabel({ tags: [tag] }: Commit): string | undefined {
+  return tag && tag.length > LONGEST_TAG ? `…${tag.slice(1 - LONGEST_TAG)}` : tag;
 }

@@ -36,7 +36,7 @@ function samplesOf({ points }: Schemas["SeriesHistory"], metric: Metric): Sample
     const before = previous?.value ?? previous?.before ?? null;
     const value = passes(point) ? point[metric] : null;
     const growth = value === null || before === null ? 0 : value - before;
-    // What a new toolchain or simulator moved is not the commit's doing.
+    // What a new toolchain, simulator or overlay moved is not the commit's doing.
     const stepped = Math.abs(growth) > (metric === "cycles" ? point.noise : 0) && !point.retooled;
     const step = stepped ? (growth > 0 ? "worse" : "better") : null;
     samples.push({
@@ -67,7 +67,10 @@ export const sampleAt = (track: Track, index: number) =>
   track.samples.find((sample) => sample.index === index);
 
 /** What the chart marks at this point, in words. */
-export function markOf({ failed, status, timing, step, retooled, previous }: Sample): string {
+export function markOf(sample: Sample): string {
+  const { failed, status, timing, step, retooled, new_overlay, previous } = sample;
   const outcome = failed ? (status === "pass" ? timing : status) : previous?.failed && "fixed";
-  return [outcome, step, retooled && "new tools"].filter(Boolean).join(", ");
+  return [outcome, step, retooled && (new_overlay ? "new overlay" : "new tools")]
+    .filter(Boolean)
+    .join(", ");
 }

@@ -8,7 +8,7 @@ import { passes } from "../vocabulary";
 export const COMMITS = 100;
 const [WIDTH, HEIGHT] = [96, 26];
 
-/** A series' cycles over its latest commits, since the toolchain or simulator last changed. */
+/** A series' cycles over its latest commits, since its tools or its overlay last changed. */
 export function Trend({
   history,
   branch,
