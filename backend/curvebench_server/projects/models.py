@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from curvebench_server.storage.base import Base, now
+from curvebench_server.storage.base import NO_TEXT, Base, now
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
 UNLISTED = "."
@@ -24,7 +24,7 @@ class Project(Base):
     """False only by its admin's word. None is public for as long as it needs no credentials."""
     manifest_folder: Mapped[str | None]
     """None means the tree's root, or else `firmware`."""
-    overlay: Mapped[str] = mapped_column(default="", server_default="")
+    overlay: Mapped[str] = mapped_column(default="", server_default=NO_TEXT)
     """The artifact that new runs lay over their commit. Empty for none."""
     default_branch: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)

@@ -21,7 +21,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from curvebench_common.results.leaks import TimingBasis, Wiped
 from curvebench_common.results.measurements import Coverage, Method, Status, Timing
-from curvebench_server.storage.base import Base, BigId, now
+from curvebench_server.storage.base import NO_TEXT, Base, BigId, now
 
 
 class Image(Base):
@@ -49,7 +49,7 @@ class Build(Base):
     """A hash of the report and the files."""
     image_id: Mapped[int | None] = mapped_column(ForeignKey("images.id"))
     toolchain: Mapped[str] = mapped_column(default="")
-    overlay: Mapped[str] = mapped_column(default="", server_default="")
+    overlay: Mapped[str] = mapped_column(default="", server_default=NO_TEXT)
     description: Mapped[str] = mapped_column(default="")
     expect_timing: Mapped[Timing | None]
     expect_wiped: Mapped[list[Wiped] | None] = mapped_column(JSON(none_as_null=True))

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import JSON, ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from curvebench_server.storage.base import Base, now
+from curvebench_server.storage.base import NO_TEXT, Base, now
 
 RunState = Literal["queued", "running", "finished", "failed", "cancelled"]
 """`finished` has an entry for every image, passing or not. `failed` lacks some, and says why."""
@@ -44,7 +44,7 @@ class Run(Base):
     filters: Mapped[dict[str, Any]] = mapped_column(default=dict)
     given_overlay: Mapped[str | None]
     """The overlay that it was asked to use, or empty for none. None leaves it to the project."""
-    overlay: Mapped[str] = mapped_column(default="", server_default="")
+    overlay: Mapped[str] = mapped_column(default="", server_default=NO_TEXT)
     """The one that it uses, which is settled when it starts."""
     thorough: Mapped[bool] = mapped_column(default=False)
     boards: Mapped[list[str]] = mapped_column(JSON, default=list)

@@ -21,6 +21,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     bindparam,
+    text,
 )
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import DeclarativeBase
@@ -28,6 +29,9 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 BigId = BigInteger().with_variant(Integer, "sqlite")  # only INTEGER counts up by itself there
+
+NO_TEXT = text("''")
+"""An empty string as a column's default in the database."""
 
 
 def now() -> datetime:

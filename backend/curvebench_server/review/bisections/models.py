@@ -4,7 +4,7 @@ from typing import Literal
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from curvebench_server.storage.base import Base, now
+from curvebench_server.storage.base import NO_TEXT, Base, now
 
 Metric = Literal["status", "timing", "cycles", "flash_bytes", "stack_bytes", "ram_bytes"]
 BisectionState = Literal["running", "found", "inconclusive"]
@@ -17,7 +17,7 @@ class Bisection(Base):
     series_id: Mapped[int] = mapped_column(ForeignKey("series.id"))
     metric: Mapped[Metric | None]
     """If none was given, it is chosen once both ends are measured."""
-    overlay: Mapped[str] = mapped_column(default="", server_default="")
+    overlay: Mapped[str] = mapped_column(default="", server_default=NO_TEXT)
     """Every step is measured through this one, so that no change of overlay looks like a step."""
     started_by: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
