@@ -28,7 +28,7 @@ from tests.support.commands import Command
 
 FACTOR, FEW = 2, 5
 
-REQUESTS = {
+PAGES = {
     "results, the first 5": ("results", {"limit": FEW}),
     "results of a branch, the first 5": ("results", {"branch": "main", "limit": FEW}),
     "results of a short hash": ("results", {"commit": sha(1)[:10]}),
@@ -42,9 +42,13 @@ REQUESTS = {
         {"branch": "main", "measured": True, "limit": FEW},
     ),
     "overview": ("overview", {}),
+}
+SEARCHES = {
+    "results, where one is far back": ("results", {"at": "before-main"}),
     "regressions": ("regressions", {}),
     "comparison with the default base": ("comparison", {"head": "main"}),
 }
+"""These have no such goal: they check each run between the rare series' two newest points."""
 
 
 def seed(database, commits, dense):
@@ -63,7 +67,11 @@ def seed(database, commits, dense):
             "INSERT INTO commit_parents (commit_id, position, parent_id) "
             "SELECT id, 0, id - 1 FROM commits WHERE id > 1"
         )
-        connection.execute(insert(Branch), {"project_id": 1, "name": "main", "commit_id": commits})
+        tips = [
+            {"name": "main", "commit_id": commits},
+            {"name": "before-main", "commit_id": commits - 1},
+        ]
+        insert_rows(connection, Branch, {"project_id": 1}, tips)
         run = {"project_id": 1, "trigger": "push", "started_by": "benchmark", "state": "finished"}
         filters = {n: {"operations": [] if n in rare else ["x448"]} for n in measured}
         rows = [{"commit_id": n, "filters": filters[n]} for n in measured]
@@ -130,13 +138,15 @@ def main():
                 print(f"\n{f'{kind}, {layout}; medians in ms':36}{sizes}")
                 first = [seconds_for(api, "results", {"limit": 1}) for api in apis]
                 row("the first request after new commits", first, "reads the graph, once")
-                for name, request in REQUESTS.items():
+                for name, request in (PAGES | SEARCHES).items():
                     count = options.requests + 1
                     sides = [([], [partial(seconds_for, api, *request)] * count) for api in apis]
                     medians = [timing.percentile(50) for timing in timed_in_turns(*sides)]
                     met = max(medians) <= FACTOR * medians[0]
-                    row(name, medians, "met" if met else "MISSED")
-                    missed |= not met
+                    row(
+                        name, medians, "no goal" if name in SEARCHES else "met" if met else "MISSED"
+                    )
+                    missed |= name in PAGES and not met
     return int(missed)
 
 

@@ -109,7 +109,8 @@ def test_a_point_on_the_chart_leads_to_its_comparison(page, commits, series):
 
     area.click()
     panel(page, "Chosen commit").get_by_role("link", name="Compare with").click()
-    page.wait_for_url(f"**/compare?base={commits['first']}&head={commits['slow']}")
+    page.wait_for_url(re.compile(f"/compare.*base={commits['first']}&head={commits['slow']}"))
+    assert "project=multipliers" in page.url
     expect(page.get_by_role("main")).to_contain_text("Fail: 2 benchmarks fail")
     page.get_by_role("button", name=re.compile("Details of .* rolled")).click()
     page.reload()
@@ -220,8 +221,29 @@ def test_the_size_at_which_one_strategy_overtakes_another_is_named(site, page):
     expect(button(page, "slow")).to_have_attribute("aria-pressed", "true")
 
 
+def test_all_branches_set_each_point_against_its_own_ancestor(page, commits, series):
+    page.goto(f"/history?series={series['unrolled']}&branch=*&all=1")
+    listed = downloaded_csv(page, "History")
+    assert {row["commit"]: (row["branch"], row["base_commit"], row["mark"]) for row in listed} == {
+        commits["first"]: ("main", "", ""),
+        commits["side"]: ("side", commits["first"], ""),
+        commits["slow"]: ("main", commits["first"], "worse"),
+        commits["broken"]: ("main", commits["slow"], ""),
+    }
+
+
+def test_links_keep_their_project_branch_and_commit(site, page, commits):
+    entry = {"target": "chip", "operation": "op", "strategy": "ref", "source": "test", "cycles": 1}
+    body = {"project": "aardvark", "file": "f", "commits": [{"name": "v1", "entries": [entry]}]}
+    site.api.post("imports", json=body).raise_for_status()
+    page.goto("/?branch=side")
+    page.get_by_role("list", name="Chips").get_by_role("heading").get_by_role("link").click()
+    expect(page.get_by_label("Commit", exact=True)).to_have_value(commits["side"])
+    assert "project=multipliers" in page.url and "branch=side" in page.url
+
+
 def test_a_step_is_bisected(site, page, commits, series):
-    """This measures `slowing`, so it comes last."""
+    """This measures `slowing`, so it comes after those that need it unmeasured."""
     site.sign_in(page)
     page.goto(f"/history?project=multipliers&series={series['rolled']}&at={commits['slow']}")
     button(page, "Bisect").click()
@@ -231,6 +253,14 @@ def test_a_step_is_bisected(site, page, commits, series):
     check_accessible(page)
     found.get_by_role("link").click()
     expect(page.get_by_label("Head")).to_have_value(commits["slowing"])
+
+    page.goto(f"/compare?head={commits['slow']}")  # the probe has only one of the two series
+    expect(page.get_by_label("Base")).to_have_value(commits["first"])
+    expect(page.get_by_role("main")).to_contain_text("Fail: 2 benchmarks fail")
+    expect(page.get_by_role("main")).to_contain_text("(the nearest for 1 series)")
+    expect(rows(page, "Changes").first).to_contain_text(
+        re.compile("Fails: cycles.* rose too much$")
+    )
 
 
 def test_a_maintainer_accepts_a_slowdown(site, page, commits):
@@ -245,3 +275,23 @@ def test_a_maintainer_accepts_a_slowdown(site, page, commits):
     button(page, "Accept").click()
     expect(page.get_by_role("main")).to_contain_text("Pass: 2 worse; accepted by")
     expect(rows(page, "Changes").first).to_contain_text("Accepted by")
+
+
+def test_open_pages_follow_a_narrow_run_and_name_what_is_older(site, page, repository, commits):
+    history = page.context.new_page()
+    series = site.results(run=1, strategy="rolled")[0]["series"]
+    history.goto(f"/history?series={series}&all=1")
+    page.goto("/strategies")
+    expect(rows(page, "Ranking")).to_have_count(2)
+    expect(panel(page, "Where these figures are from")).to_have_count(0)
+    expect(rows(history, "History").first).to_contain_text("Break it")
+
+    mended = repository.commit({"curvebench.toml": manifest(TWO)}, "Mend it")
+    site.measure(mended, project="multipliers", strategies=["rolled"])
+    older = commits["broken"][:8]
+    expect(panel(page, "Where these figures are from")).to_contain_text(
+        f"{mended[:8]} is only partly measured. 1 of 2 results is from an older commit: 1 from {older}"
+    )
+    expect(panel(page, "Fastest that fits")).to_contain_text(re.compile(f"unrolled.*at {older}"))
+    expect(rows(history, "History").first).to_contain_text(re.compile("Mend it.*fixed"))
+    check_accessible(page)

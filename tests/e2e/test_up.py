@@ -106,6 +106,21 @@ def test_up_measures_stops_and_resumes(tmp_path):
         wait_until(lambda: not any(map(is_running, processes)), "the orphaned workers to end")
 
 
+def test_up_fills_in_the_past_and_pins_a_step_to_its_commit(tmp_path):
+    repository = tiny_repository(tmp_path / "repository")
+    slower = TINY_SOURCE.replace("{", '{ __asm__("nop");')
+    shas = [repository.commit({"xor.c": slower} if n == 2 else {"notes": str(n)}) for n in range(4)]
+    with Command("up", "--port", 0, cwd=repository.folder, logs=tmp_path) as up:
+        api = up.api(repository.folder / ".curvebench/admin-token")
+
+        def pinned():
+            found = api.get("regressions").json()["regressions"]
+            return [each for each in found if each["base"]["sha"] == shas[1]]
+
+        step = wait_until(lambda: [s for s in pinned() if s["head"]["sha"] == shas[2]], "the step")
+        assert step[0]["change"]["head"]["cycles"] == step[0]["change"]["base"]["cycles"] + 1
+
+
 def test_up_finds_a_committed_manifest_here_at_the_root_or_in_firmware(tmp_path):
     repository = GitRepository(tmp_path / "repository")
     repository.commit({"firmware/curvebench.toml": "", "other/curvebench.toml": "", "docs/a": ""})

@@ -6,12 +6,13 @@ run takes a while. So a series' figure at a commit is that of the first commit o
 finished run would have measured the series if the manifest had it.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Text, bindparam, cast, select
 from sqlalchemy.orm import Session
 
 from curvebench_common.chips.targets import TARGETS
@@ -36,7 +37,7 @@ _ENTRIES = select(
 ).where(Entry.newest)
 _RUNS = select(
     Run.commit_id,
-    Run.filters,
+    cast(Run.filters, Text),
     Run.simulators & (Run.state == "finished") & (Run.trigger != "import"),
 ).where(HAS_ENTRIES)
 
@@ -118,19 +119,21 @@ class Lookback:
 
     def _search(self, start: int, wanted: set[int]) -> dict[int, Found]:
         found: dict[int, Found] = {}
+        applied: set[str] = set()
         for filters, entries in self._visits(start, wanted):
             for entry in entries:
                 if entry.series in wanted:
                     wanted.remove(entry.series)
                     found[entry.series] = entry
-            if wanted and filters:
-                wanted -= self._absent(wanted, filters, found)
+            if wanted and not applied.issuperset(filters):  # the same again would find no more
+                applied.update(filters)
+                wanted -= self._absent(wanted, list(map(json.loads, filters)), found)
             if not wanted:
                 break
         return found
 
-    def _visits(self, start: int, wanted: set[int]) -> Iterator[tuple[list[_Filters], list[Found]]]:
-        """Yield, for each measured commit of the line, its finished runs' filters and its entries.
+    def _visits(self, start: int, wanted: set[int]) -> Iterator[tuple[list[str], list[Found]]]:
+        """Yield, for each measured commit of the line, its finished runs' filters, and its entries.
 
         The caller takes series out of `wanted` meanwhile, so ever less is read.
         """
@@ -139,10 +142,10 @@ class Lookback:
             return
         connection = self._db.connection()
         for stretch in stretches(candidates(self._db, self._project, line)):
-            runs: dict[int, list[_Filters]] = defaultdict(list)
+            runs: dict[int, list[str]] = defaultdict(list)
             for commit, filters, finished in connection.execute(
                 _RUNS.where(one_of(Run.commit_id, stretch))
-            ):
+            ).all():
                 runs[commit] += [filters] if finished else []
             measured = [commit for commit in stretch if commit in runs]
             while measured:
