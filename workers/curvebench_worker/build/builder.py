@@ -27,7 +27,7 @@ from curvebench_common.results.toolchain import PREBUILT
 from curvebench_worker.build.diagnostics import overflow
 from curvebench_worker.build.inspection import inspect
 from curvebench_worker.build.prebuilt import prebuilt_product
-from curvebench_worker.build.steps import Product, StepError, Steps
+from curvebench_worker.build.steps import Made, Product, StepError, Steps
 from curvebench_worker.build.toolchains import (
     DEFAULT_CFLAGS,
     HARNESS,
@@ -162,10 +162,9 @@ class Builder:
         script, *harness = (each for each in self.harness(target) if each.path.name != unused)
         flags = ["-T", str(script.path), "-Wl,--gc-sections,--nmagic"]
         flags.append(f"-Wl,--defsym,cb_buffer_bytes={lay_out(plan).size}")
-        for alias, symbol in (("cb_operation", recipe.symbol), ("cb_setup", recipe.setup)):
-            if symbol:
-                # Without quotes, the linker takes a name such as `add` for a hexadecimal number.
-                flags.append(f'-Wl,-u,{symbol},--defsym,{alias}="{symbol}"')
+        entries = self._entry_script(recipe)
+        flags += [f"-Wl,-u,{symbol}" for symbol in (recipe.symbol, recipe.setup) if symbol]
+        flags += ["-T", str(entries.path)]
         flags += [str(product.path) for product in objects]
         if prebuilt:  # in a group, archives may call each other whatever their order
             flags += [
@@ -175,10 +174,20 @@ class Builder:
             ]
         flags += [str(product.path) for product in harness]
         command = toolchain.link_command(library.cflags, [*flags, *library.ldflags])
-        inputs = [*objects, *prebuilt, script, *harness]
+        inputs = [*objects, *prebuilt, script, entries, *harness]
         linked = self._tools.link(toolchain, command, library.ldflags, inputs)
         log = "".join(product.log for product in (*objects, linked))
         return linked.path.read_bytes(), log
+
+    def _entry_script(self, recipe: Recipe) -> Product:
+        """Give the measured functions the names that the harness calls them by.
+
+        Without quotes, the linker takes a name such as `add` for a number. AVR's linker accepts
+        them in a script, but not after --defsym.
+        """
+        aliases = {"cb_operation": recipe.symbol, "cb_setup": recipe.setup}
+        text = "".join(f'{alias} = "{name}";\n' for alias, name in aliases.items() if name)
+        return self._tools.steps.run("entries.ld", text, lambda: Made(text.encode(), "", ()))
 
     def _compile_library(self, target: Target, library: Library) -> list[Unit]:
         toolchain = self._toolchain(target, library.compiler)
