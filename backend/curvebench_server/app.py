@@ -30,6 +30,7 @@ from curvebench_server.literature import routes as literature
 from curvebench_server.projects import overlays
 from curvebench_server.projects import routes as projects
 from curvebench_server.projects.guard import guard_reading, private_hint
+from curvebench_server.results import disassembly
 from curvebench_server.results import routes as results
 from curvebench_server.review import starting
 from curvebench_server.review.bisections import routes as bisections
@@ -57,6 +58,7 @@ _FEATURES = (
         starting,
         runs,
         results,
+        disassembly,
         history,
         comparisons,
     ),

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 from pydantic.types import Base64Encoder
 
+from curvebench_common.results.instructions import Listing
 from curvebench_common.results.measurements import BuildReport, Measurement, Thresholds
 from curvebench_common.results.yardstick import Yardstick
 
@@ -181,6 +182,8 @@ class BuildBatch(BuildTotals):
 class PostedResult(BaseModel):
     measurement: Measurement
     fingerprint: Name
+    listing: Listing | None = None
+    """Only from a simulator."""
     then_claim: Claim | None = None
     """Spares the server a request and a transaction for each job."""
 

@@ -90,3 +90,10 @@ def test_an_entry_in_detail_survives_the_loss_of_its_files(api):
     assert (detail["cycles"], detail["log"], detail["has_elf"]) == (1000, "", False)
     assert api.visitor.get(f"{path}/elf").status_code == 404
     assert api.visitor.get("entries/9999999999").status_code == 404
+
+
+def test_a_result_without_instructions_says_why(api):
+    api.measured(build())
+    answer = api.get(f"entries/{api.get('results')[0]['entry']}/disassembly")
+    assert answer["missing"].startswith("An earlier release measured this result")
+    assert answer["instructions"] == []

@@ -51,7 +51,12 @@ def test_the_profile_adds_up(example):
     assert sum(each["self_cycles"] for each in row["profile"]) == row["cycles"]
     assert functions["bignum_xor_in_place"]["callers"] == {"adapter_xor16": 1}
     assert sum(each["flash_bytes"] for each in row["symbols"]) == row["flash_bytes"]
-    assert "adapter_xor16 (1)" in curvebench("run", example, *ONE, "--profile").stdout
+    printed = curvebench("run", example, *ONE, "--profile", "--function", "adapter_*").stdout
+    assert "adapter_xor16 (1)" in printed
+    assert f"mine: {functions['adapter_xor16']['self_cycles']:,} own cycles" in printed
+    assert "adapter.c:13  bignum_xor_in_place(16, out, key);" in printed
+    misspelt = curvebench("run", example, *ONE, "--function", "adapter_xor")
+    assert misspelt.returncode == 2 and "Did you mean 'adapter_xor16'?" in misspelt.stderr
 
 
 def test_recursion_counts_once_in_a_profile():

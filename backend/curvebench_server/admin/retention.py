@@ -27,6 +27,7 @@ _PRUNABLE = (Build.elf, Build.log, Image.elf, Commit.tree)
 _LASTING = (
     Result.vectors,
     Result.profile,
+    Result.listing,
     Build.symbols,
     Image.plan,
     Build.thorough_plan,

@@ -1,7 +1,7 @@
 """Entries are narrow rows that point at builds and results, which commits share.
 
-Columns that name a file (`elf`, `plan`, `log`, `symbols`, `vectors`, `profile`) hold the digest
-of an artifact.
+Columns that name a file (`elf`, `plan`, `log`, `symbols`, `vectors`, `profile`, `listing`) hold
+the digest of an artifact.
 """
 
 from datetime import datetime
@@ -109,6 +109,8 @@ class Result(Base):
     divergence: Mapped[dict[str, Any] | None]
     vectors: Mapped[str | None]
     profile: Mapped[str | None]
+    listing: Mapped[str | None]
+    """A gzipped `Listing`. Boards and earlier releases made none."""
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
-from curvebench_common.images.source_lines import source_line
+from curvebench_common.images.source_lines import SourceMap
 from curvebench_common.results.columns import spreadsheet_safe
 from curvebench_common.results.judging import Exposure
 from curvebench_server.errors import NotFound
@@ -99,16 +99,16 @@ def get_entry(entry_id: EntryId, server: ThisServer) -> EntryDetail:
     head = commit_fields(project.name, commit.sha, commit.committed_at)
     fields = (*head, *row[1:AFTER_IDS], *ids, *row[AFTER_IDS:])
     elf = server.artifacts.get(build.elf)
+    source_line = SourceMap(elf or b"").name_at
     if divergence := result.divergence:
-        line = source_line(elf, divergence["address"]) if elf else None
-        divergence = {**divergence, "source_line": line}
+        divergence = {**divergence, "source_line": source_line(divergence["address"])}
     exposure = exposure_of(result.exposure) or Exposure()
     addresses = {
         *(place.address for place in exposure.places),
         *(caller.address for place in exposure.places for caller in place.callers),
         *(declaration.address for declaration in exposure.declarations if declaration.address),
     }
-    lines = {address: source_line(elf, address) for address in addresses} if elf else {}
+    lines = {address: source_line(address) for address in addresses}
     lists = {"profile": result.profile, "symbols": build.symbols, "vectors": result.vectors}
     return EntryDetail.model_validate(
         {

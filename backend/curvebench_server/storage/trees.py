@@ -5,7 +5,8 @@ that an earlier release stored is a whole gzipped tar file.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+import tarfile
+from collections.abc import Collection, Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -13,6 +14,7 @@ from curvebench_common.git.trees import TreeFile, write_archive
 from curvebench_server.storage.artifacts import Artifacts
 
 _GZIP = b"\x1f\x8b"
+_MAX_READ_BYTES = 8 << 20
 
 
 def store_files(artifacts: Artifacts, files: Iterable[TreeFile]) -> str:
@@ -43,6 +45,27 @@ def open_archive(artifacts: Artifacts, tree: str) -> IO[bytes] | None:
     write_archive(_opened(artifacts, listed), archive)
     archive.seek(0)
     return archive
+
+
+def read_files(artifacts: Artifacts, tree: str | None, paths: Collection[str]) -> dict[str, bytes]:
+    """Return those of these files that a tree still has, without links and very large ones."""
+    if not tree or not artifacts.is_intact(tree):
+        return {}
+    if _is_archive(artifacts, tree):
+        with tarfile.open(artifacts.path(tree), "r|gz") as archive:
+            return {
+                member.name: file.read()
+                for member in archive
+                if member.name in paths and member.isreg() and member.size <= _MAX_READ_BYTES
+                if (file := archive.extractfile(member))
+            }
+    return {
+        path: content
+        for path, mode, digest in json.loads(artifacts.path(tree).read_bytes())
+        if path in paths and mode.startswith("100") and artifacts.has(digest)
+        if artifacts.path(digest).stat().st_size <= _MAX_READ_BYTES
+        if (content := artifacts.get(digest))
+    }
 
 
 def _is_archive(artifacts: Artifacts, tree: str) -> bool:

@@ -37,6 +37,14 @@ def run(
     profile: Annotated[
         bool, typer.Option("--profile", help="Add cycles per function and bytes per symbol.")
     ] = False,
+    functions: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--function",
+            metavar="PATTERN",
+            help="Add to the profile each instruction of these functions, with its cycles.",
+        ),
+    ] = None,
 ) -> None:
     """Measure firmware on the simulators, without a server.
 
@@ -46,9 +54,10 @@ def run(
     """
     from curvebench.local.project import local_sandbox, measured_commit, open_project
     from curvebench.local.suite import Suite, simulated
-    from curvebench.output import findings, profiles, reports
+    from curvebench.output import disassembly, findings, profiles, reports
     from curvebench_common.manifest import Selection
 
+    profile = profile or bool(functions)
     if profile and output is Format.CSV:
         raise UserError("A profile doesn't fit into CSV. Use --format table or json.")
     if quick and thorough:
@@ -57,22 +66,31 @@ def run(
     selection = Selection(targets or (), operations or (), strategies or ())
     recipes = simulated(project.manifest.select(selection))
     commit = measured_commit(project.manifest)
+    sandbox = local_sandbox()
     with TemporaryDirectory() if no_cache else nullcontext(project.cache) as cache:
-        suite = Suite(project.manifest, local_sandbox(), Path(cache), thorough, quick)
+        suite = Suite(project.manifest, sandbox, Path(cache), thorough, quick, bool(functions))
         entries = suite.run(recipes)
 
     shown = [entry for entry in entries if not entry.bench_fault]
     rows = [findings.row_of(entry, project.name, *commit) for entry in shown]
+    disassembler = disassembly.Disassembler(functions or (), project.manifest, sandbox)
+    listed = [disassembler.functions(entry) for entry in shown]
+    disassembler.check_patterns()
     if output is Format.CSV:
         reports.print_csv(rows)
     elif output is Format.JSON:
-        for row, entry in zip(rows, shown, strict=True) if profile else ():
-            row.update(profiles.profile_as_json(entry))
+        for row, entry, lines in zip(rows, shown, listed, strict=True) if profile else ():
+            row.update(profiles.profile_as_json(entry), disassembly=disassembly.as_json(lines))
         reports.print_json(rows)
     else:
         reports.print_results_table(rows)
-        for entry in shown if profile else ():
+        for entry, lines in zip(shown, listed, strict=True) if profile else ():
             profiles.print_profile(entry)
+            disassembly.print_functions(entry, lines)
+        if profile and not functions:
+            reports.note(
+                "\nTo see a function's instructions with their cycles, add --function NAME."
+            )
 
     failing = reports.print_problems(shown)
     unmeasured = reports.print_bench_faults(entries)

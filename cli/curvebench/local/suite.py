@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from rich.console import Console
@@ -14,7 +14,7 @@ from curvebench.local.result_cache import ResultCache, Stored
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError
 from curvebench_common.images.image import Image
-from curvebench_common.images.source_lines import source_line
+from curvebench_common.images.source_lines import SourceMap
 from curvebench_common.manifest import Manifest, Recipe
 from curvebench_common.operations import Operation
 from curvebench_common.results.judging import Figures
@@ -40,6 +40,8 @@ class Entry:
     """
     from_thorough_run: bool = False
     """Whether an earlier, thorough run found what this one would have missed."""
+    image: Image | None = None
+    """Only from a suite that was asked to keep its images."""
 
     @property
     def figures(self) -> Figures:
@@ -64,12 +66,13 @@ class Suite:
         cache_folder: Path,
         thorough: bool = False,
         quick: bool = False,
+        keep_images: bool = False,
     ) -> None:
         self._builder = Builder(manifest, sandbox, cache_folder)
         self._simulator = cache(lambda target: Simulator(TARGETS[target], sandbox))
         self._operations = manifest.operations
         self._results = ResultCache(cache_folder / "results")
-        self._thorough, self._quick = thorough, quick
+        self._thorough, self._quick, self._keep_images = thorough, quick, keep_images
 
     def run(self, recipes: Sequence[Recipe]) -> list[Entry]:
         """Return an entry for each recipe, in order, showing progress on standard error."""
@@ -96,9 +99,10 @@ class Suite:
         except (BenchFault, UserError, OSError) as fault:
             return Entry(build.report, bench_fault=str(fault))
         found, inherited = stored.measurement, stored.thorough and not self._thorough
-        entry = Entry(build.report, found, from_thorough_run=inherited)
+        kept = build.image if self._keep_images else None
+        entry = Entry(build.report, found, from_thorough_run=inherited, image=kept)
         if found.places or found.divergence:  # else the ELF file can go
-            return replace(entry, source_line=cache(partial(source_line, build.image.elf)))
+            return replace(entry, source_line=SourceMap(build.image.elf).name_at)
         return entry
 
     def _result(self, image: Image, operation: Operation) -> Stored:

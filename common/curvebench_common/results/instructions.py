@@ -6,7 +6,7 @@ No source line is stored, because a new comment moves lines without changing the
 import base64
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Self
 
@@ -14,6 +14,8 @@ from pydantic import BaseModel, model_validator
 
 COST_ROW = struct.Struct("<IQQ")
 """What a simulator reports of an instruction: bytes since the row before, executions, cycles."""
+
+_MAX_SOURCE_CHARACTERS = 200
 
 
 class Cost(NamedTuple):
@@ -66,3 +68,11 @@ class Listing(BaseModel):
     """Only a result that passes has executions and cycles. Otherwise they are all 0."""
     problem: str = ""
     """Why the instructions have no text, if the disassembler could not run."""
+
+
+def source_text(lines: Sequence[bytes], number: int) -> str | None:
+    """Return a file's line as it is shown beside its instructions. Lines count from 1."""
+    if not 1 <= number <= len(lines):
+        return None
+    words = lines[number - 1][: 4 * _MAX_SOURCE_CHARACTERS].decode("utf-8-sig", "replace").split()
+    return " ".join(words)[:_MAX_SOURCE_CHARACTERS]

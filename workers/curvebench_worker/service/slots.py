@@ -15,6 +15,7 @@ from curvebench_common.wire import (
     MeasureOrder,
     PostedResult,
 )
+from curvebench_worker.disassembly.listing import list_instructions
 from curvebench_worker.measuring.measure import measure, measurer_fingerprint
 from curvebench_worker.sandbox.bubblewrap import Sandbox
 from curvebench_worker.service.building import BuildJob
@@ -98,8 +99,11 @@ class Slots:
             self._client.end(lease, JobEnd(outcome="built"))
             return None
         runner = Simulator(find_target(order.target), sandbox)
-        measurement = measure(ordered_image(order), runner)
+        image = ordered_image(order)
+        measurement = measure(image, runner)
+        listing = list_instructions(image, measurement, sandbox)
         job.raise_if_abandoned()
         result = PostedResult(measurement=measurement, fingerprint=measurer_fingerprint(runner))
+        result.listing = listing
         result.then_claim = self._wish(ending=job)
         return self._client.post_result(lease, result)

@@ -1,12 +1,12 @@
 """A check's report."""
 
-from functools import partial
+from functools import cache, partial
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from curvebench_common.images.source_lines import source_line
+from curvebench_common.images.source_lines import SourceMap
 from curvebench_common.report import Breakdown, Note, Report
 from curvebench_common.results.measurements import Divergence, ProfileNode, SymbolSize
 from curvebench_server.projects.models import Commit, Project
@@ -43,9 +43,10 @@ def _breakdown(server: Server, db: Session, entry: int) -> Breakdown:
         .outerjoin(Result, Result.id == Entry.result_id)
         .where(Entry.id == entry)
     ).one()
+    lines = cache(lambda: SourceMap(server.artifacts.get(elf) or b""))
     return Breakdown(
         _PROFILE.validate_json(server.artifacts.get(profile) or "[]"),
         _SYMBOLS.validate_json(server.artifacts.get(symbols) or "[]"),
         Divergence(**divergence) if divergence else None,
-        lambda address: source_line(file, address) if (file := server.artifacts.get(elf)) else None,
+        lambda address: lines().name_at(address),
     )

@@ -1,5 +1,7 @@
 """Takes in a measure job's result, and gives each run that waits for it an entry."""
 
+import gzip
+
 from pydantic_core import to_json
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
@@ -30,6 +32,7 @@ _STORED = select(Result).filter_by(project_id=bindparam("project"), key=bindpara
 def draft_result(artifacts: Artifacts, posted: PostedResult) -> Result:
     """Store a result's files, which is too slow to do inside a transaction."""
     measured = posted.measurement
+    listing = posted.listing and gzip.compress(to_json(posted.listing), 6, mtime=0)
     exposure = Exposure.of(measured)
     apart = {"vectors", "profile", "instruction_costs", "timing_basis", *Exposure.model_fields}
     apart |= {"lengths", "waivers"}
@@ -43,6 +46,7 @@ def draft_result(artifacts: Artifacts, posted: PostedResult) -> Result:
         timing_detail=timing_detail(measured),
         vectors=artifacts.put(to_json(measured.vectors)) if measured.vectors else None,
         profile=artifacts.put(to_json(measured.profile)) if measured.profile else None,
+        listing=artifacts.put(listing) if listing else None,
     )
 
 

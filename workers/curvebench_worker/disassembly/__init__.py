@@ -1,0 +1,1 @@
+"""Lists an image's instructions with their cycles, for `run --profile` and the dashboard."""
