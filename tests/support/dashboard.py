@@ -123,7 +123,14 @@ def downloaded(page, control):
     return download.value.path().read_bytes()
 
 
+def show_formats(page, name):
+    export = button(page, f"Export {name}")
+    if export.get_attribute("aria-expanded") == "false":
+        export.click()
+
+
 def downloaded_csv(page, name):
+    show_formats(page, name)
     text = downloaded(page, button(page, f"Download CSV of {name}")).decode("utf-8-sig")
     assert text.endswith("\r\n")
     return list(csv.DictReader(io.StringIO(text, newline=""), strict=True))
@@ -136,6 +143,8 @@ def image_text(page, title):
 
 
 def copied(page, name):
+    if name.endswith((" as Markdown", " as LaTeX")):
+        show_formats(page, name.rpartition(" as ")[0])
     control = button(page, f"Copy {name}")
     status = control.locator("+ [role=status]")
     status.evaluate(_KEEP_TEXT)

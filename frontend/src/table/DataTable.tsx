@@ -12,6 +12,8 @@ interface DataTableProps<Row> {
   name: string;
   /** Names its download, where `name` says too little. */
   file?: string;
+  /** Its caption in LaTeX, where `name` says too little. */
+  caption?: string;
   rows: Row[];
   columns: Column<Row>[];
   rowKey: (row: Row) => string | number;
@@ -21,11 +23,15 @@ interface DataTableProps<Row> {
   prefix?: string;
   pageSize?: number;
   rowClass?: (row: Row) => string | undefined;
+  /** The row that a link has led to. The table opens at it. */
+  chosen?: (row: Row) => boolean;
   /** Buttons at the end of a row. They are no part of a download. */
   actions?: (row: Row) => ReactNode;
   /** What a row opens into. */
   detail?: { label: (row: Row) => string; content: (row: Row) => ReactNode };
 }
+
+const bringIntoView = (row: HTMLElement | null) => row?.scrollIntoView({ block: "center" });
 
 /** Sorts, filters and exports all its rows, and draws one page, without columns that are empty. */
 export function DataTable<Row extends object>(props: DataTableProps<Row>) {
@@ -41,16 +47,23 @@ export function DataTable<Row extends object>(props: DataTableProps<Row>) {
   if (!props.rows.length) return props.empty;
 
   const pages = Math.ceil(view.rows.length / pageSize);
-  const page = Math.max(Math.min(Math.floor(Number(view.get("page"))) || 1, pages), 1);
+  const chosen = props.chosen ? view.rows.findIndex(props.chosen) : -1;
+  const home = Math.floor(Math.max(chosen, 0) / pageSize) + 1;
+  const page = Math.max(Math.min(Math.floor(Number(view.get("page"))) || home, pages), 1);
   const first = (page - 1) * pageSize;
   const opened = splitList(view.get("open"));
 
   const line = (row: Row) => {
     const key = String(rowKey(row));
     const open = opened.includes(key);
+    const current = row === view.rows[chosen];
     return (
       <Fragment key={key}>
-        <tr className={props.rowClass?.(row)}>
+        <tr
+          className={props.rowClass?.(row)}
+          aria-current={current || undefined}
+          ref={current ? bringIntoView : undefined}
+        >
           {detail && (
             <td className="opener">
               <button
@@ -85,7 +98,12 @@ export function DataTable<Row extends object>(props: DataTableProps<Row>) {
 
   return (
     <div className="data-table">
-      <Toolbar all={props.rows} file={props.file ?? name} {...{ name, columns, shown, view }} />
+      <Toolbar
+        all={props.rows}
+        file={props.file ?? name}
+        caption={props.caption ?? name}
+        {...{ name, columns, shown, view }}
+      />
       <div className="scroller" role="group" aria-label={`${name}, scrollable`} tabIndex={0}>
         <table aria-label={name}>
           <thead>
@@ -119,7 +137,7 @@ export function DataTable<Row extends object>(props: DataTableProps<Row>) {
               type="button"
               aria-label={`${label} page of ${name}`}
               disabled={to < 1 || to > pages}
-              onClick={() => view.set({ page: to > 1 ? String(to) : undefined })}
+              onClick={() => view.set({ page: to === home ? undefined : String(to) })}
             >
               {label}
             </button>

@@ -1,11 +1,12 @@
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 
 import { distinct, integer, plural } from "../format";
 import { CopyButton } from "../ui/Copy";
 import { UrlInput } from "../ui/fields";
 import { download } from "../ui/transfer";
 import type { Column } from "./columns";
-import { toCsv, toLatex, toMarkdown } from "./formats";
+import { toCsv, toMarkdown } from "./formats";
+import { toLatex } from "./latex";
 import { type TableView, WORDS } from "./useTableView";
 
 const ROWS_WORTH_FILTERING = 8;
@@ -13,6 +14,7 @@ const ROWS_WORTH_FILTERING = 8;
 interface ToolbarProps<Row extends object> {
   name: string;
   file: string;
+  caption: string;
   all: Row[];
   columns: Column<Row>[];
   shown: Column<Row>[];
@@ -20,10 +22,8 @@ interface ToolbarProps<Row extends object> {
 }
 
 export function Toolbar<Row extends object>(props: ToolbarProps<Row>) {
-  const { name, file, all, columns, shown, view } = props;
+  const { name, all, columns, view } = props;
   const { rows, prefix } = view;
-  const save = () =>
-    download(`${file.toLowerCase()}.csv`, new Blob([toCsv(columns, rows)], { type: "text/csv" }));
   return (
     <div className="toolbar">
       {(all.length >= ROWS_WORTH_FILTERING || view.get(WORDS)) && (
@@ -42,21 +42,45 @@ export function Toolbar<Row extends object>(props: ToolbarProps<Row>) {
         {rows.length < all.length && `${integer(rows.length)} of `}
         {plural(all.length, "row")}
       </span>
-      <div className="row actions quiet">
-        <button type="button" aria-label={`Download CSV of ${name}`} onClick={save}>
-          Download CSV
-        </button>
-        <CopyButton
-          label="Markdown"
-          description={`Copy ${name} as Markdown`}
-          text={() => toMarkdown(shown, rows)}
-        />
-        <CopyButton
-          label="LaTeX"
-          description={`Copy ${name} as LaTeX`}
-          text={() => toLatex(shown, rows)}
-        />
-      </div>
+      <Export {...props} />
+    </div>
+  );
+}
+
+/** One button, until it is asked for the formats. */
+function Export<Row extends object>(props: ToolbarProps<Row>) {
+  const { name, file, caption, columns, shown } = props;
+  const { rows } = props.view;
+  const [open, setOpen] = useState(false);
+  const save = () =>
+    download(`${file.toLowerCase()}.csv`, new Blob([toCsv(columns, rows)], { type: "text/csv" }));
+  return (
+    <div className="row actions quiet">
+      <button
+        type="button"
+        aria-label={`Export ${name}`}
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
+        Export
+      </button>
+      {open && (
+        <>
+          <button type="button" aria-label={`Download CSV of ${name}`} onClick={save}>
+            Download CSV
+          </button>
+          <CopyButton
+            label="Markdown"
+            description={`Copy ${name} as Markdown`}
+            text={() => toMarkdown(shown, rows)}
+          />
+          <CopyButton
+            label="LaTeX"
+            description={`Copy ${name} as LaTeX`}
+            text={() => toLatex(columns, rows, caption)}
+          />
+        </>
+      )}
     </div>
   );
 }
