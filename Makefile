@@ -6,7 +6,7 @@ FRONTEND_SOURCES := $(shell find frontend -name node_modules -prune -o -name dis
 # Without bytecode, each of the tests' several hundred processes would compile the project anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: up setup test lint lint-python lint-frontend lint-c lock system-packages test-packages
+.PHONY: up setup test test-frontend lint lint-python lint-frontend lint-c lock system-packages test-packages
 
 # make up ARGS="--port 8001 --virtual-boards"
 up: setup
@@ -16,7 +16,7 @@ setup: system-packages .venv/installed frontend/dist/index.html
 
 # Many tests wait for a server or a browser, so there is one process more than there are cores.
 test: test-packages
-	@$(MAKE) --no-print-directory --jobs=$(CORES) --output-sync setup lint
+	@$(MAKE) --no-print-directory --jobs=$(CORES) --output-sync setup lint test-frontend
 	$(BIN)/pytest --numprocesses $$(($(CORES) + 1)) --dist loadfile --no-loadscope-reorder --quiet
 
 lint: lint-frontend lint-c lint-python
@@ -29,6 +29,9 @@ lint-python: .venv/installed
 
 lint-frontend: .venv/installed frontend/node_modules/.package-lock.json
 	cd frontend && npm run lint
+
+test-frontend: frontend/node_modules/.package-lock.json
+	cd frontend && npm test
 
 lint-c: .venv/installed
 	$(BIN)/python -m tests.lint_c
