@@ -9,6 +9,7 @@ import "./styles/controls.css";
 import "./styles/layout.css";
 import "./styles/tables.css";
 import "./styles/charts.css";
+import "./styles/listing.css";
 import "./styles/overview.css";
 import { queryCache } from "./api/client";
 import { router } from "./router";

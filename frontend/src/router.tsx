@@ -11,7 +11,6 @@ import {
 import { ComparePage } from "./compare/ComparePage";
 import { LiteraturePage } from "./literature/LiteraturePage";
 import { OverviewPage } from "./overview/OverviewPage";
-import { ResultPage } from "./results/ResultPage";
 import { RunPage } from "./runs/RunPage";
 import { RunsPage } from "./runs/RunsPage";
 import { Shell } from "./shell/Shell";
@@ -43,7 +42,14 @@ export const router = createRouter({
       lazyRouteComponent(() => import("./farm/FarmPage"), "FarmPage"),
     ),
     page("/literature", LiteraturePage),
-    page("/results/$entry", ResultPage),
+    page(
+      "/results/$entry",
+      lazyRouteComponent(() => import("./results/ResultPage"), "ResultPage"),
+    ),
+    page(
+      "/why/$base/$head",
+      lazyRouteComponent(() => import("./why/WhyPage"), "WhyPage"),
+    ),
     page("/runs", RunsPage),
     page("/runs/$run", RunPage),
     page(

@@ -21,6 +21,7 @@ from tests.support.dashboard import (
     panel,
     rows,
     served,
+    table,
 )
 from tests.support.multipliers import SOURCE, STRATEGIES, TARGET, TOWER, manifest, multipliers
 
@@ -49,11 +50,16 @@ def measured(site):
     return {row["strategy"]: row for row in site.results(operation="int256.mul")}
 
 
+def line_of(text):
+    number = next(n for n, line in enumerate(SOURCE.splitlines(), 1) if text in line)
+    return f"multiply.c:{number}"
+
+
 def test_a_result_shows_where_its_cycles_and_bytes_go(page, measured):
     result = measured["rolled"]
     page.goto(f"/results/{result['entry']}")
     expect(page.get_by_role("heading", level=1)).to_have_text(f"int256.mul on {TARGET}, rolled")
-    expect(panel(page, "Verdict")).to_contain_text("not a proof")
+    expect(panel(page, "Verdict")).to_contain_text("says nothing about power")
     check_accessible(page)
 
     functions = {row["function"]: row for row in downloaded_csv(page, "Functions")}
@@ -82,6 +88,51 @@ def test_a_result_shows_where_its_cycles_and_bytes_go(page, measured):
     assert elf.get_section_by_name(".symtab").get_symbol_by_name("add_row")
 
 
+def test_a_functions_instructions_add_up_and_show_their_source(site, page, measured):
+    page.goto(f"/results/{measured['rolled']['entry']}")
+    own = {row["function"]: int(row["self_cycles"]) for row in downloaded_csv(page, "Functions")}
+    table(page, "Functions").get_by_role("link", name="multiply").click()
+    expect(table(page, "Instructions")).to_contain_text("<add_row>")
+    expect(panel(page, "Instructions")).to_contain_text("Sign in to see the source's text.")
+    listed = downloaded_csv(page, "Instructions")
+    assert sum(int(row["cycles"]) for row in listed) == own["multiply"]
+    [call] = [row for row in listed if "<add_row>" in row["text"]]
+    assert (call["executions"], call["line"], call["source"]) == ("32", line_of("add_row(out"), "")
+
+    address = page.url
+    site.sign_in(page)
+    page.goto(address)
+    expect(table(page, "Instructions")).to_contain_text("add_row(out + i, a, b[i]);")
+
+
+def test_two_results_differ_down_to_their_instructions(page, measured):
+    base, head = measured["rolled"], measured["unrolled"]
+    page.goto(f"/why/{base['entry']}/{head['entry']}")
+    change = head["cycles"] - base["cycles"]
+    functions = downloaded_csv(page, "Functions that differ")
+    assert sum(int(row["change"]) for row in functions) == change
+    assert f"multiply · \N{MINUS SIGN}{-change:,}" in image_text(page, "Differential flame graph")
+
+    expect(page.get_by_label("Function", exact=True)).to_have_value("add_row")
+    listed = downloaded_csv(page, "Instructions")
+    assert sum(int(row["change"] or 0) for row in listed) == int(functions[0]["change"])
+    assert [listed[-1][f"{side}_instruction"] for side in ("base", "head")] == ["ret", "ret"]
+    assert {"added", "changed"} <= {row["difference"] for row in listed}
+    check_accessible(page)
+
+
+def test_a_place_that_leaks_leads_to_its_instruction(page, measured):
+    page.goto(f"/results/{measured['skipping']['entry']}")
+    [place] = downloaded_csv(page, "Places")
+    found = [place[name] for name in ("kind", "function", "line", "sources", "verdict")]
+    assert found == ["branch", "multiply", line_of("continue"), "b", "leaks"]
+    table(page, "Places").get_by_role("link", name=place["line"]).click()
+    marked = table(page, "Instructions").locator("tr[aria-current]")
+    expect(marked).to_contain_text(re.compile(f"{place['address']}br.*branch depends on b"))
+    expect(marked).to_be_in_viewport()
+    check_accessible(page)
+
+
 def test_a_results_command_reproduces_it(page, measured, repository, tmp_path):
     result = measured["rolled"]
     page.goto(f"/results/{result['entry']}")
@@ -96,7 +147,7 @@ def test_a_failing_result_shows_its_cause(site, page, measured):
     line = next(n for n, text in enumerate(SOURCE.splitlines(), 1) if "continue" in text)
     expect(panel(page, "Verdict")).to_contain_text(re.compile(f"A branch .*multiply.c:{line}"))
 
-    expect(page.get_by_role("main")).to_contain_text("Fails. Leaks: a branch depends on a secret")
+    expect(page.get_by_role("main")).to_contain_text(re.compile("Fails. Timing is leaks.*a branch"))
 
     page.goto(f"/results/{measured['spoilt']['entry']}")
     vector = site.api.get(f"entries/{measured['spoilt']['entry']}").json()["vectors"][0]

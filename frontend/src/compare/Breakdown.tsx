@@ -11,6 +11,7 @@ import { DataTable } from "../table/DataTable";
 import { Panel } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
 import { methodLabel } from "../vocabulary";
+import { WhyLink } from "../why/WhyLink";
 
 interface Difference {
   name: string;
@@ -107,7 +108,16 @@ function Tables({ base, head }: { base: Entry; head: Entry }) {
   );
   return (
     <div className="columns">
-      <Panel title="Cycles per function" about={`Without callees; ${method}.`} nested>
+      <Panel
+        title="Cycles per function"
+        about={`Without callees; ${method}.`}
+        actions={
+          <WhyLink base={base.entry} head={head.entry}>
+            Why it changed: flame graph and instructions
+          </WhyLink>
+        }
+        nested
+      >
         {table("Functions", functions)}
       </Panel>
       <Panel title="Bytes per symbol" nested>

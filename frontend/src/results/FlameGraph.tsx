@@ -1,47 +1,89 @@
+import type { ReactNode } from "react";
+
 import { Figure } from "../charts/Figure";
 import { cyclic, usePalette } from "../charts/palette";
 import { FONT_FAMILY, FONT_SIZE, textWidth } from "../charts/text";
 import { integer, plural } from "../format";
 import { useUrlState } from "../url";
+import { choosing } from "./listing";
 import { callers, type Frame, totalCycles } from "./profile";
 
 const ROW = 24;
 const NARROWEST_DRAWN = 0.4;
 const NARROWEST_FOCUSED = 24;
 
-function fitted(name: string, share: string, room: number): string {
-  for (const text of [`${name} · ${share}`, name]) if (textWidth(text) <= room) return text;
+function fitted(name: string, figure: string, room: number): string {
+  for (const text of [`${name} · ${figure}`, name]) if (textWidth(text) <= room) return text;
   const kept = Math.floor((name.length * room) / textWidth(name)) - 2;
   return kept >= 3 ? `…${name.slice(-kept)}` : "";
 }
 
-export function FlameGraph(props: { frames: Frame[]; subject: string; provenance: string }) {
-  const { frames } = props;
+/** How a frame looks, and what it says after its function's name. */
+export interface Paint {
+  fill: string;
+  opacity?: number;
+  figure: string;
+  tooltip: string;
+}
+
+export function ProfileGraph(props: { frames: Frame[]; subject: string; provenance: string }) {
+  const { frames, subject, provenance } = props;
+  const palette = usePalette();
+  const total = totalCycles(frames);
+  const names = [...new Set(frames.map((frame) => frame.function))];
+  const paint = (frame: Frame): Paint => {
+    const share = `${((frame.cycles / total) * 100).toFixed(1)}%`;
+    return {
+      fill: cyclic(palette.frames, names.indexOf(frame.function)),
+      figure: share,
+      tooltip:
+        `${integer(frame.cycles)} cycles (${share}), ` +
+        `${integer(frame.self_cycles)} its own, in ${plural(frame.calls, "call")}`,
+    };
+  };
+  return (
+    <FlameGraph
+      title="Flame graph"
+      caption={`A bar's width is its share of the ${integer(total)} cycles of the median input, callees included. To jump or run on into another function counts as calling it. ${provenance}`}
+      {...{ frames, subject, paint }}
+    />
+  );
+}
+
+interface FlameGraphProps<Drawn extends Frame> {
+  title: string;
+  subject: string;
+  caption: string;
+  frames: Drawn[];
+  paint: (frame: Drawn) => Paint;
+  controls?: ReactNode;
+}
+
+/** A click on a frame zooms in on it, and opens its function in the page's disassembly. */
+export function FlameGraph<Drawn extends Frame>(props: FlameGraphProps<Drawn>) {
+  const { frames, paint, controls, ...figure } = props;
   const [{ frame: zoomed }, update] = useUrlState();
   const palette = usePalette();
   const total = totalCycles(frames);
-  const focus = zoomed ? frames[Number(zoomed)] : undefined;
+  const focus = frames.find((frame) => frame.cycles && String(frame.index) === zoomed);
   const [start, span] = focus ? [focus.start, focus.cycles] : [0, total];
   const chain = focus ? callers(focus) : [];
   const inView = frames.filter(
     (frame) => !focus || frame === focus || chain.includes(frame) || callers(frame).includes(focus),
   );
-  const names = [...new Set(frames.map((frame) => frame.function))];
 
   const drawn = (width: number) =>
     inView.filter(
       (frame) => chain.includes(frame) || (frame.cycles / span) * width >= NARROWEST_DRAWN,
     );
 
-  const bar = (frame: Frame, width: number) => {
+  const bar = (frame: Drawn, width: number) => {
     const whole = chain.includes(frame);
     const x = whole ? 0 : ((frame.start - start) / span) * width;
     const length = whole ? width : (frame.cycles / span) * width;
-    const share = `${((frame.cycles / total) * 100).toFixed(1)}%`;
-    const tooltip =
-      `${frame.function}: ${integer(frame.cycles)} cycles (${share}), ` +
-      `${integer(frame.self_cycles)} its own, in ${plural(frame.calls, "call")}`;
-    const zoom = () => update({ frame: frame.index ? String(frame.index) : undefined });
+    const { fill, opacity, figure, tooltip } = paint(frame);
+    const zoom = () =>
+      update({ frame: frame.index ? String(frame.index) : undefined, ...choosing(frame.function) });
     return (
       <g
         key={frame.index}
@@ -56,15 +98,16 @@ export function FlameGraph(props: { frames: Frame[]; subject: string; provenance
           zoom();
         }}
       >
-        <title>{tooltip}</title>
+        <title>{`${frame.function}: ${tooltip}`}</title>
         <rect
           width={Math.max(length - 1, NARROWEST_DRAWN)}
           height={ROW - 1}
           rx={2}
-          fill={whole ? palette.grid : cyclic(palette.frames, names.indexOf(frame.function))}
+          fill={whole ? palette.grid : fill}
+          fillOpacity={whole ? undefined : opacity}
         />
         <text x={5} y={ROW - 8} fill={palette.text}>
-          {fitted(frame.function, share, length - 9)}
+          {fitted(frame.function, figure, length - 9)}
         </text>
       </g>
     );
@@ -72,15 +115,16 @@ export function FlameGraph(props: { frames: Frame[]; subject: string; provenance
 
   return (
     <Figure
-      title="Flame graph"
-      subject={props.subject}
-      caption={`A bar's width is its share of the ${integer(total)} cycles of the median input, callees included. To jump or run on into another function counts as calling it. ${props.provenance}`}
+      {...figure}
       controls={
-        focus && (
-          <button type="button" onClick={() => update({ frame: undefined })}>
-            Zoom out
-          </button>
-        )
+        <>
+          {controls}
+          {focus && (
+            <button type="button" onClick={() => update({ frame: undefined })}>
+              Zoom out
+            </button>
+          )}
+        </>
       }
     >
       {(width) => (

@@ -13,10 +13,12 @@ import { Loaded } from "../ui/states";
 import { fails, failureCause, methodLabel, PARTIAL_CAVEAT, provenanceOf } from "../vocabulary";
 import { Functions, Symbols } from "./breakdowns";
 import { isPartial } from "./coverage";
+import { Disassembly } from "./Disassembly";
 import { Figures } from "./Figures";
-import { FlameGraph } from "./FlameGraph";
+import { ProfileGraph } from "./FlameGraph";
 import { Origin } from "./Origin";
 import { framesOf } from "./profile";
+import { Declarations, Places } from "./Secrets";
 import { FailingInputs, Vectors } from "./vectors";
 import { Verdict } from "./Verdict";
 
@@ -80,15 +82,18 @@ function Result({ entry }: { entry: Entry }) {
         {unbuilt ? <BuildLog entry={entry} /> : <Verdict entry={entry} />}
         <Origin entry={entry} />
       </div>
-      {frames.length > 0 && <FlameGraph {...{ frames, subject, provenance }} />}
+      <Places {...{ entry, subject }} />
+      <Declarations {...{ entry, subject }} />
+      {frames.length > 0 && <ProfileGraph {...{ frames, subject, provenance }} />}
       {entry.method !== "imported" && !unbuilt && (
         <>
           <div className="columns uneven">
-            <Functions frames={frames} method={methodLabel(entry)} />
-            <Symbols entry={entry} />
+            <Functions method={methodLabel(entry)} {...{ frames, subject }} />
+            <Symbols {...{ entry, subject }} />
           </div>
+          <Disassembly {...{ entry, subject }} />
           <div className="columns uneven">
-            <Vectors entry={entry} />
+            <Vectors {...{ entry, subject }} />
             <BuildLog entry={entry} />
           </div>
         </>

@@ -8,6 +8,7 @@ import { type Column, csvOnly, field, numberColumn, withBars } from "../table/co
 import { DataTable } from "../table/DataTable";
 import { Panel } from "../ui/layout";
 import { Empty } from "../ui/states";
+import { CodeLink } from "./Disassembly";
 import { type Frame, type FunctionCost, functionCosts, totalCycles } from "./profile";
 
 const PAGE = 12;
@@ -15,12 +16,13 @@ const percent = (share: number) => `${share.toFixed(1)}%`;
 
 const perCall = ({ self_cycles, calls }: FunctionCost) => (calls ? self_cycles / calls : null);
 
-export function Functions({ frames, method }: { frames: Frame[]; method: string }) {
+export function Functions(props: { frames: Frame[]; method: string; subject: string }) {
+  const { frames, method, subject } = props;
   const rows = useMemo(() => functionCosts(frames), [frames]);
   const total = totalCycles(frames);
   const columns = useMemo<Column<FunctionCost>[]>(
     () => [
-      field("function", "Function", { cell: (row) => <code>{row.function}</code> }),
+      field("function", "Function", { cell: (row) => <CodeLink name={row.function} /> }),
       field("calls", "Calls", { kind: "number" }),
       field("self_cycles", `Own cycles, ${method}`, { kind: "number" }),
       numberColumn("self_cycles_per_call", "Per call", perCall, (mean) =>
@@ -44,6 +46,7 @@ export function Functions({ frames, method }: { frames: Frame[]; method: string 
     <Panel title="Functions" about={frames.length > 0 && "Of the median input."}>
       <DataTable
         name="Functions"
+        caption={`Cycles per function of ${subject}`}
         prefix="functions"
         {...{ rows, columns }}
         rowKey={(row) => row.function}
@@ -54,7 +57,7 @@ export function Functions({ frames, method }: { frames: Frame[]; method: string 
   );
 }
 
-export function Symbols({ entry }: { entry: Entry }) {
+export function Symbols({ entry, subject }: { entry: Entry; subject: string }) {
   const columns = useMemo<Column<Schemas["SymbolSize"]>[]>(
     () => [
       field("name", "Symbol", { cell: (row) => <code>{row.name}</code> }),
@@ -67,6 +70,7 @@ export function Symbols({ entry }: { entry: Entry }) {
     <Panel title="Symbols" about="From the linked image, without the harness.">
       <DataTable
         name="Symbols"
+        caption={`Bytes per symbol of ${subject}`}
         prefix="symbols"
         rows={entry.symbols}
         columns={columns}

@@ -10,8 +10,8 @@ export type Frame = Schemas["ProfileNode"] & {
 };
 
 /** Lays the call tree out for a flame graph, the costliest callee first. */
-export function framesOf(profile: Schemas["ProfileNode"][]): Frame[] {
-  const frames: Frame[] = [];
+export function framesOf<Node extends Schemas["ProfileNode"]>(profile: Node[]): (Node & Frame)[] {
+  const frames: (Node & Frame)[] = [];
   for (const [index, node] of profile.entries()) {
     const above = node.parent === null ? undefined : frames[node.parent];
     const depth = above ? above.depth + 1 : 0;

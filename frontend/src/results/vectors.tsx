@@ -10,7 +10,7 @@ import { methodLabel } from "../vocabulary";
 
 type Vector = Schemas["VectorResult"];
 
-export function Vectors({ entry }: { entry: Entry }) {
+export function Vectors({ entry, subject }: { entry: Entry; subject: string }) {
   const method = methodLabel(entry);
   const columns = useMemo<Column<Vector>[]>(
     () => [
@@ -36,6 +36,7 @@ export function Vectors({ entry }: { entry: Entry }) {
     <Panel title="Vectors" about="Checked on the host, against a reference of its own.">
       <DataTable
         name="Vectors"
+        caption={`Vectors of ${subject}`}
         prefix="vectors"
         rows={entry.vectors}
         columns={columns}
