@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 from pydantic.types import Base64Encoder
 
 from curvebench_common.results.instructions import Listing
@@ -40,6 +41,22 @@ Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 
 
+def matching(pattern: str, advice: str) -> AfterValidator:
+    """Like `Field(pattern=...)`, but its error gives advice in place of the expression."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(advice)
+        return text
+
+    return AfterValidator(check)
+
+
+ONE_LINE = matching(r"[^\x00-\x1f\x7f-\x9f\u2028\u2029]*", "write it on one line, without tabs")
+Label = Annotated[Name, ONE_LINE]
+"""A name that tables and logs show."""
+
+
 def _from_base64(value: object) -> bytes:
     if isinstance(value, bytes):
         return value
@@ -71,7 +88,7 @@ class Filters(BaseModel):
 
 
 class Claim(BaseModel):
-    worker: Name
+    worker: Label
     queues: list[HostQueue] = Field(max_length=2)
     """A board asks with a `BoardClaim`."""
     quick_first: bool = False
@@ -202,7 +219,7 @@ class JobEnd(BaseModel):
 
 
 class BoardInfo(BaseModel):
-    name: Name
+    name: Label
     target: Name
     method: BoardMethod
     fingerprint: Name
@@ -215,8 +232,8 @@ class Leave(BaseModel):
 class CheckIn(BaseModel):
     session: Name
     """Random, and new with each start of a worker."""
-    name: Name
-    host: Name
+    name: Label
+    host: Label
     queues: list[Name] = Field(max_length=100)
     slots: int = Field(ge=0)
     boards: list[BoardInfo] = Field([], max_length=500)

@@ -5,6 +5,7 @@ import pytest
 
 from curvebench.hosting.logs import formatter
 from curvebench_common.errors import UserError
+from curvebench_common.files.text_table import format_table
 
 SECRET = "hunter2hunter2hunter2hunter2"
 
@@ -35,3 +36,9 @@ def test_no_secret_is_logged(form):
         logged = line(form, f"Said {text} today", ValueError(text), cause=text)
         assert "hunter2" not in logged
         assert "today" in logged and "ValueError" in logged
+
+
+def test_a_name_can_not_break_a_line_of_the_log_or_of_a_table():
+    name = "one\ntwo\r\u2028three" + "!" * 5000
+    for text, lines in ((line("text", name, worker=name), 1), (format_table(["a"], [[name]]), 2)):
+        assert len(text.splitlines()) == lines and "one two three" in text and len(text) < 4200

@@ -1,5 +1,6 @@
 """Who is calling, and whether they may. A route states its need by a parameter's type."""
 
+import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -17,6 +18,8 @@ MAX_BODY_BYTES = 1 << 20
 
 NO_TOKEN = "This needs a token. Open the sign-in link, or send 'Authorization: Bearer TOKEN'."
 
+log = logging.getLogger(__name__)
+
 _bearer = HTTPBearer(auto_error=False)
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 
@@ -29,6 +32,13 @@ def cookie_name(request: Request) -> str:
 
 def unauthorized(cause: str) -> HTTPException:
     return HTTPException(401, cause, headers={"WWW-Authenticate": "Bearer"})
+
+
+def failed_sign_in(request: Request, remedy: str) -> HTTPException:
+    """Log where a wrong token came from, but nothing of the token, and return its refusal."""
+    client = request.client.host if request.client else "unknown"
+    log.warning("Sign-in failed", extra={"client": client, "path": request.url.path})
+    return unauthorized(f"This token is unknown or revoked. {remedy}")
 
 
 def refuse_cross_site(request: Request) -> None:
@@ -49,7 +59,7 @@ def identify(request: Request, bearer: Bearer) -> Token | None:
         if bearer:
             if token := find_token(db, bearer.credentials):
                 return token
-            raise unauthorized("This token is unknown or revoked. Ask an admin for a new one.")
+            raise failed_sign_in(request, "Ask an admin for a new one.")
         if not cookie:
             return None
         if request.method not in ("GET", "HEAD"):

@@ -4,14 +4,14 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, SecretStr
 from sqlalchemy import delete, select
 
-from curvebench_common.wire import Name
+from curvebench_common.wire import Label
 from curvebench_server.auth import tokens
 from curvebench_server.auth.access import (
     Admin,
     Caller,
     cookie_name,
+    failed_sign_in,
     refuse_cross_site,
-    unauthorized,
 )
 from curvebench_server.auth.models import BrowserSession, Role, Token
 from curvebench_server.rows import find_row, view_of
@@ -31,7 +31,7 @@ class SignIn(BaseModel):
 
 
 class NewToken(BaseModel, extra="forbid"):
-    name: Name
+    name: Label
     role: Role
 
 
@@ -58,7 +58,7 @@ def sign_in(body: SignIn, request: Request, response: Response, server: ThisServ
     with server.database.reading() as db:
         token = tokens.find_token(db, body.token.get_secret_value().strip())
     if token is None:
-        raise unauthorized("This token is unknown or revoked. Use the newest sign-in link.")
+        raise failed_sign_in(request, "Use the newest sign-in link.")
     with server.database.writing() as db:
         secret = tokens.open_session(db, token)
     response.set_cookie(

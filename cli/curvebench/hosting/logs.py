@@ -12,12 +12,14 @@ from structlog.typing import EventDict, Processor
 
 from curvebench_common.errors import UserError
 from curvebench_common.git.repository import without_credentials
+from curvebench_common.text import one_line
 
 _SECRETS = re.compile(
     r"\b(cbt|gh[oprsu]|github_pat)_[\w.-]{20,}"  # our tokens, and GitHub's
     r"|(?<=password=)[^\s&]+"
     r"|(?<=Bearer )[\w.-]{20,}"
 )
+_MAX_FIELD = 2000
 
 
 def start_logging(level: int) -> None:
@@ -45,6 +47,7 @@ def formatter(name: str) -> logging.Formatter:
             stdlib.ProcessorFormatter.remove_processors_meta,
             processors.format_exc_info,
             _hide_secrets,
+            *([_one_line] if name == "text" else []),
             renderer,
         ],
     )
@@ -56,5 +59,15 @@ def _hide_secrets(_logger: object, _method: str, fields: EventDict) -> EventDict
         name: value
         if isinstance(value, int | float)
         else _SECRETS.sub("***", without_credentials(str(value)))
+        for name, value in fields.items()
+    }
+
+
+def _one_line(_logger: object, _method: str, fields: EventDict) -> EventDict:
+    """A name from a user must not pass for a line of the log. Only a traceback has several."""
+    return {
+        name: one_line(value, _MAX_FIELD)
+        if isinstance(value, str) and name != "exception"
+        else value
         for name, value in fields.items()
     }

@@ -8,7 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from curvebench_common.text import one_line
+
 Cell = object
+
+_MAX_CELL = 2000
 
 
 def format_table(
@@ -40,6 +44,4 @@ def printable(text: str) -> str:
 def _text(cell: Cell) -> str:
     if cell is None:
         return "-"
-    if isinstance(cell, int):
-        return f"{cell:,}"
-    return printable(str(cell).replace("\n", " ").replace("\t", " "))
+    return f"{cell:,}" if isinstance(cell, int) else printable(one_line(str(cell), _MAX_CELL))

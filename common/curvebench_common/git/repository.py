@@ -18,6 +18,7 @@ from urllib.parse import unquote, urlsplit
 
 from curvebench_common.errors import UserError
 from curvebench_common.git.tethered import run_tethered
+from curvebench_common.text import shortened
 
 TIMEOUT_SECONDS = 900
 SILENT_SECONDS = 60
@@ -262,7 +263,9 @@ class Repository:
         )
         rows = (line.split("\0", 4) for line in listing.split("\n") if "\0" in line)
         return [
-            CommitInfo(sha, tuple(parents.split()), _time(seconds), author, subject)
+            CommitInfo(
+                sha, tuple(parents.split()), _time(seconds), shortened(author), shortened(subject)
+            )
             for sha, parents, seconds, author, subject in rows
         ]
 

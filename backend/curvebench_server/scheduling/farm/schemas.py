@@ -1,10 +1,10 @@
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from curvebench_common.results.measurements import Method, Status, Timing
-from curvebench_common.wire import BoardMethod
+from curvebench_common.wire import ONE_LINE, BoardMethod
 from curvebench_server.scheduling.boards.standing import Standing
 
 
@@ -81,7 +81,7 @@ class Reservation(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     minutes: float = Field(gt=0, le=7 * 24 * 60)
-    note: str = Field("", max_length=200)
+    note: Annotated[str, ONE_LINE] = Field("", max_length=200)
 
 
 class CalibrationSide(BaseModel):
