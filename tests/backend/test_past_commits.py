@@ -1,4 +1,8 @@
 import pytest
+from typer.testing import CliRunner
+
+from curvebench.commands.remote import Remote
+from curvebench.main import app
 
 
 @pytest.fixture
@@ -94,3 +98,46 @@ def test_a_check_without_github_takes_the_merge_base_or_the_parent(scene, line, 
         scene.settle()
         check = scene.api.get(f"checks/{check['id']}")
         assert (check["base"], check["verdict"], check["ended"]) == (base, verdict, True)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_bisection_blames_no_commit_for_another_kind_of_failure(scene, line):
+    shas = line("1000", "syntax error", "1001", "1002 wrong", "1003 wrong")
+    found = bisect(scene, scene.main, shas[4])
+    assert (found["culprit"]["sha"], found["message"]) == (
+        shas[3],
+        "status went from pass to wrong.",
+    )
+    assert [probe["status"] for probe in found["probes"] if probe["skipped"]] == ["build-error"]
+
+    shas = line("1004", "1005 crash", "syntax error", "1006 wrong")
+    hidden = bisect(scene, shas[0], shas[3])
+    assert hidden["culprit"] is None and "2 commits in between" in hidden["message"]
+    assert bisect(scene, shas[0], shas[2])["culprit"]["sha"] == shas[2]
+
+
+def test_bisections_are_listed_and_none_runs_twice(scene, line):
+    shas = line("100000", "120000")
+    done = bisect(scene, scene.main, shas[1])
+    wish = {"series": done["series"], "good": shas[0], "bad": "main"}
+    started = [scene.api.admin.post("bisections", json=wish).json()["id"] for _ in range(2)]
+    assert started == [2, 2]
+    newest, oldest = scene.api.get("bisections", project="demo")
+    assert (newest["state"], newest["good"], newest["bad"]) == ("running", *shas)
+    assert oldest == {name: value for name, value in done.items() if name != "probes"}
+    assert scene.api.get("bisections", run=done["probes"][1]["run"]) == [oldest]
+    assert scene.api.get("bisections", series=done["series"] + 1) == []
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_waiting_for_a_backfill_names_a_commit_without_a_manifest(scene, line, monkeypatch):
+    def ask(_remote, method, path, body=None):
+        scene.settle()
+        return scene.api.admin.request(method, path, json=body).json()
+
+    monkeypatch.setattr(Remote, "ask", ask)
+    address = {"CURVEBENCH_URL": "http://127.0.0.1:1", "CURVEBENCH_TOKEN": "token"}
+    done = CliRunner().invoke(app, ["backfill", "main", "--wait"], env=address)
+    _, measured, first = done.stdout.splitlines()
+    assert "2 of 2 pass" in measured and "failed" in first and "curvebench init" in first
+    assert done.exit_code == 1

@@ -76,9 +76,9 @@ def backfill(
 
 def _outcome(run: dict[str, Any], tags: dict[str, list[str]]) -> str:
     commit, progress = run["commit"], run["progress"]
-    tally = f"{progress['passed']:,} of {progress['images']:,} pass"
     name = "  ".join([commit["sha"][:12], *tags.get(commit["sha"], ())])
     if run["state"] == "finished":
+        tally = f"{progress['passed']:,} of {progress['images']:,} pass"
         return f"{name}  {tally}  {commit['subject']}"
     return f"{name}  {run['state']}  {run['message']}".strip()
 

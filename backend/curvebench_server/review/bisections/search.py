@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from curvebench_common.comparison import Figures
+from curvebench_common.results.measurements import timing_is_worse
 from curvebench_common.wire import BOARD_METHODS, Filters
 from curvebench_server.projects.models import Commit
 from curvebench_server.results.models import Entry, Result, Series, of_entries
@@ -48,6 +49,38 @@ def value_of(probe: Probe, metric: Metric | None) -> int | str | None:
         return None
     value: int | str | None = getattr(probe.figures, metric)
     return value
+
+
+def is_past_the_step(probe: Probe, first: Probe, last: Probe, metric: Metric) -> bool | None:
+    """Return whether a commit is like the last one, or None if it must be skipped."""
+    if not (probe.figures and first.figures and last.figures):
+        return None
+    if metric == "status":
+        return _has_the_last_status(probe.figures, first.figures, last.figures)
+    value, good, bad = (value_of(each, metric) for each in (probe, first, last))
+    if isinstance(value, int) and isinstance(good, int) and isinstance(bad, int):
+        return abs(value - bad) < abs(value - good)  # so small drifts don't hide the large step
+    if value is None:
+        return None
+    if value in (good, bad):
+        return value == bad
+    # A third timing verdict is past the step only if it has come at least as far as the last.
+    timing, old, new = (each.figures.timing for each in (probe, first, last) if each.figures)
+    if timing and old and new and timing_is_worse(new, old):
+        return not timing_is_worse(new, timing)
+    if timing and old and new and timing_is_worse(old, new):
+        return not timing_is_worse(timing, new)
+    return None
+
+
+def _has_the_last_status(probe: Figures, first: Figures, last: Figures) -> bool | None:
+    """A commit that fails in a third way is skipped: a build error hides a wrong answer.
+
+    But a search for a build error asks only whether a commit builds, and any that ran did.
+    """
+    if probe.status in (first.status, last.status):
+        return probe.status == last.status
+    return last.ran if probe.ran and first.ran != last.ran else None
 
 
 def measure(db: Session, bisection: Bisection, position: int) -> None:
@@ -115,8 +148,8 @@ def _step(db: Session, bisection: Bisection, probes: Sequence[Probe]) -> None:
         )
     bisection.metric = metric
 
-    told = [probe for probe in probes if value_of(probe, metric) is not None]
-    bad = next(probe for probe in told if _like_bad(probe, first, last, metric))
+    told = [p for p in probes if is_past_the_step(p, first, last, metric) is not None]
+    bad = next(probe for probe in told if is_past_the_step(probe, first, last, metric))
     good = told[told.index(bad) - 1]
     tried = {probe.position for probe in probes}
     untried = [n for n in range(good.position + 1, bad.position) if n not in tried]
@@ -129,7 +162,9 @@ def _step(db: Session, bisection: Bisection, probes: Sequence[Probe]) -> None:
     )
     if skipped := bad.position - good.position - 1:
         span = f"{good.commit.sha[:12]}..{bad.commit.sha[:12]}"
-        return _give_up(bisection, f"{step} within {span}, where {skipped} can't be measured.")
+        between = "1 commit" if skipped == 1 else f"{skipped:,} commits"
+        cause = f"{between} in between had to be skipped, for failing in another way"
+        return _give_up(bisection, f"{step} within {span}. {cause}.")
     bisection.state, bisection.culprit_id, bisection.message = "found", bad.commit.id, f"{step}."
     return None
 
@@ -139,14 +174,6 @@ def _differ(first: Probe, last: Probe, metric: Metric) -> bool:
     if metric == "cycles" and isinstance(before, int) and isinstance(after, int):
         return abs(after - before) > max(p.figures.spread for p in (first, last) if p.figures)
     return None not in (before, after) and before != after
-
-
-def _like_bad(probe: Probe, first: Probe, last: Probe, metric: Metric) -> bool:
-    """A number goes with the nearer end, so small drifts don't hide the large step."""
-    value, good, bad = (value_of(each, metric) for each in (probe, first, last))
-    if isinstance(value, int) and isinstance(good, int) and isinstance(bad, int):
-        return abs(value - bad) < abs(value - good)
-    return value != good
 
 
 def _give_up(bisection: Bisection, message: str) -> None:
