@@ -209,8 +209,36 @@ def test_a_run_that_no_board_could_serve_is_refused(api):
     for wish, cause in (
         ({"boards": ["arm1176"]}, "has only a simulator"),
         ({"boards": ["atmega256"]}, "Did you mean 'atmega2560'"),
+        ({"boards": ["atmega2560"], "targets": ["msp*"]}, "leave out 'atmega2560'"),
         ({"simulators": False}, "needs `boards`"),
     ):
         assert cause in api.admin.post("runs", json=wish).json()["detail"]
     api.start(boards=["msp*"], targets=["stm32f407-168mhz", "msp*"])
     assert api.worker.claim("builds").order["board_targets"] == ["msp430f1611", "stm32f407-168mhz"]
+
+
+def test_a_run_says_which_of_its_boards_had_nothing_to_measure(api):
+    board = ScriptedBoard(api, "left").test()
+    run = api.measured(build(), boards=["atmega2560", "msp*"])
+    board.measure()
+    ended = api.get(f"runs/{run}")
+    assert ended["state"] == "finished"
+    assert ended["message"].startswith("No image of this run is for msp*, so")
+
+
+def test_a_job_waits_for_the_end_of_a_reservation(api, let_pass):
+    board = ScriptedBoard(api, "left").test()
+    run = queue(api, "x448", "x25519")
+    tell(api, "left", "reserve", minutes=30).raise_for_status()
+    let_pass(1790)  # offline too, as when it is unplugged
+    (wait,) = api.get(f"runs/{run}")["board_waits"]
+    assert "is reserved until" in wait["reason"]
+    let_pass(300, board)
+    board.test().measure()
+
+    # Released early and still not in service, it is waited for no longer than any other.
+    tell(api, "left", "reserve", minutes=300).raise_for_status()
+    tell(api, "left", "release").raise_for_status()
+    let_pass(601, board)
+    progress = api.get(f"runs/{run}")["progress"]
+    assert (progress["passed"], progress["unmeasured"]) == (1, 1)

@@ -10,10 +10,10 @@ from curvebench_common.git.repository import Repository
 from curvebench_common.git.trees import unpack_tree
 from curvebench_common.wire import Filters
 from curvebench_server import local
-from curvebench_server.github import retries
+from curvebench_server.github import inbox, outbox, retries
 from curvebench_server.github_api import client
 from curvebench_server.storage.base import now
-from tests.support.github import TOKEN, WEBHOOK_SECRET, Refusal, signed
+from tests.support.github import NAME, TOKEN, WEBHOOK_SECRET, Refusal, signed
 from tests.support.github_schema import conforming
 
 DATABASES = ["sqlite"]
@@ -35,7 +35,7 @@ def test_a_webhook_is_signed_bounded_deduplicated_and_answered_at_once(scene, gi
     assert github.deliver(huge, signed("push", huge)).status_code == 413
     assert github.deliver(b"[1", signed("push", b"[1")).status_code == 422
     assert github.deliver(body, signed("ping", body)).json() == {"queued": 0}
-    other = json.dumps(json.loads(body) | {"repository": {"full_name": "lab/other"}}).encode()
+    other = json.dumps(json.loads(body) | {"repository": {"id": 9, "full_name": NAME}}).encode()
     assert github.deliver(other, signed("push", other)).json() == {"queued": 0}
     form = urlencode({"payload": body}).encode()
     assert github.deliver(form, signed("push", form)).json() == {"queued": 1}
@@ -231,3 +231,74 @@ def test_the_fake_can_not_stray_from_the_published_schema():
         conforming("PullRequest", {"head": {"commit": "abc"}})
     with pytest.raises(ValueError, match="state"):
         conforming("PullRequest", {"state": "merged"})
+
+
+@pytest.mark.parametrize("app", [False, True])
+def test_a_comment_that_keeps_failing_repeats_no_status_and_ends(scene, github, app, monkeypatch):
+    monkeypatch.setattr(outbox, "MAX_REFUSED_COMMENTS", 4)
+    scene.connect(github, app=app)
+    github.locked = True
+    github.open_pull(sha := scene.commit({"README": "more"}))
+    scene.settle()
+    assert github.gate(sha) == "success"
+    assert "locked" in scene.api.get("projects/demo")["problem"]
+    asked = len(github.requests)
+    for _ in range(6):
+        scene.later()
+        scene.chores()
+    writes = [each for each in github.requests[asked:] if not each.startswith("GET")]
+    assert set(writes) == {f"POST /repos/{NAME}/issues/1/comments"} and len(writes) < 5
+
+    github.locked = False
+    github.push_to_pull(1, scene.commit({"README": "other"}))
+    scene.settle()
+    assert "### Pass" in github.ours(1)[0]
+
+
+def test_connecting_names_each_permission_that_is_missing(scene, github):
+    def refusal(link, **granted):
+        github.granted = {"contents": "read", "pull_requests": "read"} | granted
+        reply = scene.api.admin.post("projects", json={"name": "demo", "github": link})
+        assert reply.status_code == 422
+        return reply.json()["detail"]
+
+    assert "for: Commit statuses (write), Pull requests (write)." in refusal(github.link())
+    assert "for: Pull requests (write)." in refusal(github.link(), statuses="write")
+    app = github.link(app=True)
+    assert "for: Checks (write), Issues (read)." in refusal(app, pull_requests="write")
+    assert (scene.api.admin.get("projects").json(), github.statuses) == ([], [])
+
+
+@pytest.mark.parametrize("app", [False, True])
+def test_a_renamed_repository_is_followed(scene, github, app):
+    scene.connect(github, app=app)
+    scene.settle()
+    github.name = "another-lab/curves"
+    github.open_pull(sha := scene.commit({"README": "more"}))
+    inbox.handle_events(scene.api.server)  # before any poll, by GitHub's redirects
+    assert scene.pull()["check"]["head"] == sha
+    scene.settle()
+    assert github.gate(sha) == "success"
+    project = scene.api.get("projects/demo")
+    assert (project["github"]["repository"], project["problem"]) == (github.name, "")
+    assert project["url"].endswith("/another-lab/curves.git")
+
+
+def test_pull_requests_from_before_the_connection_are_judged_behind_new_ones(scene, github):
+    old, fork, closed, new = (scene.commit({"README": str(n)}) for n in range(4))
+    for number in map(github.open_pull, (old, fork, closed), ["main"] * 3, (False, True, False)):
+        github.pulls[number]["updated_at"] = "2020-01-01T00:00:00Z"
+    github.pulls[3]["state"] = "closed"
+    scene.connect(github)
+    github.open_pull(new)
+    scene.chores()
+    first = [scene.api.worker.claim("builds") for _ in range(2)]
+    assert scene.runs(old)[0]["state"] == "queued"
+    for job in first:
+        job.end("returned").raise_for_status()
+    scene.settle()
+    listed = {
+        pull["number"]: pull["check"]["verdict"] for pull in scene.api.get("projects/demo/pulls")
+    }
+    assert listed == {4: "pass", 2: "needs-approval", 1: "pass"}
+    assert github.gate(old) == "success"

@@ -332,3 +332,97 @@ def test_the_gate_leaves_out_a_budget_for_another_toolchain(scene, github):
         github.open_pull(sha)
         scene.settle()
         assert github.gate(sha) == verdict
+
+
+def test_a_pass_says_which_boards_ran_and_which_had_nothing_to_run(scene, github):
+    mega = ScriptedBoard(scene.api, "mega").test()
+    ScriptedBoard(scene.api, "telos", "msp430f1611").test()
+    github.open_pull(sha := scene.commit({"README": "more"}))
+    github.comment(1, "/bench msp430f1611", "writer")
+    scene.settle()
+    idle = "These boards were asked for, but have no benchmark: `msp430f1611`"
+    assert github.gate(sha) == "success"
+    assert "No board ran" in github.ours(1)[0] and idle in github.ours(1)[0]
+
+    github.comment(1, "/bench atmega2560", "writer")
+    scene.settle()
+    mega.measure()
+    mega.measure()
+    scene.settle()
+    assert github.gate(sha) == "success"
+    assert "Boards that ran: `mega (atmega2560)`" in github.ours(1)[0] and idle in github.ours(1)[0]
+    assert scene.pull()["pushes"][0]["boards"] == [
+        {"target": "atmega2560", "outcome": "measured", "boards": ["mega"]},
+        {"target": "msp430f1611", "outcome": "no-benchmark", "boards": []},
+    ]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+def test_a_cancelled_board_run_ends_the_wait_and_is_retried_or_dropped(scene, github):
+    def ask(path, method="POST", **body):
+        scene.api.admin.request(method, path, json=body).raise_for_status()
+        scene.settle()
+        return scene.pull()["check"]
+
+    board, boards = ScriptedBoard(scene.api, "mega").test(), "projects/demo/pulls/1/boards"
+    github.open_pull(sha := scene.commit({"x448.c": "100001"}))
+    scene.settle()
+    check = ask(boards)
+    assert ask(boards) == check, "asking twice starts nothing more"
+
+    assert ask(f"runs/{check['head_board_run']}/cancel")["verdict"] == "incomplete"
+    assert scene.api.get(f"runs/{check['base_board_run']}")["state"] == "cancelled"
+    assert github.gate(sha) == "error"
+    assert ask(f"runs/{check['head_board_run']}/retry")["verdict"] == "pending"
+    for _ in range(3):
+        board.measure()
+    scene.settle()
+    assert github.gate(sha) == "success"
+
+    assert ask(boards)["verdict"] == "pending"
+    assert ask(boards, "DELETE")["verdict"] == "pass"
+    assert scene.api.get("runs", state=["queued", "running"]) == []
+
+
+@pytest.mark.parametrize(("source", "verdict"), [("100000", "success"), ("1000 wrong", "failure")])
+def test_a_base_that_can_not_be_measured_can_be_accepted_by_a_person(
+    scene, github, source, verdict
+):
+    def fail_the_base():
+        scene.chores()
+        for worker in "abc":
+            job = scene.api.worker.claim("builds", name=worker)
+            job.end("fault", "generating a.S ran for more than 600 s").raise_for_status()
+        scene.settle()
+
+    scene.chores()  # so that the base's run is the first
+    github.open_pull(mended := scene.commit({"x448.c": source}))
+    fail_the_base()
+    assert github.gate(mended) == "error" and f"/bench accept {mended}" in github.ours(1)[0]
+
+    in_advance = {"ref": mended, "accept": True}
+    check = scene.api.admin.post("checks", json=in_advance).raise_for_status().json()["id"]
+    fail_the_base()
+    assert scene.api.get(f"checks/{check}")["verdict"] == "incomplete"
+
+    github.comment(1, f"/bench accept {mended}", "writer")
+    scene.settle()
+    assert github.gate(mended) == verdict
+    assert "the baseline could not be measured" in github.ours(1)[0]
+    [acceptance] = scene.pull()["pushes"][0]["acceptances"]
+    assert (acceptance["accepted_by"], acceptance["changes"]) == ("github:writer", ["no baseline"])
+
+
+def test_a_base_whose_submodule_was_never_pushed_can_be_mended(scene, github, repository):
+    modules = f'[submodule "lib"]\npath = lib\nurl = {github.url}/git/lab/library.git\n'
+    repository.commit({".gitmodules": modules})
+    repository.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib")
+    repository.git("commit", "--quiet", "-m", "Add a submodule")
+    broken = repository.git("rev-parse", "HEAD")
+    repository.git("commit", "--quiet", "--allow-empty", "-m", "Move on")
+    github.open_pull(mended := scene.commit({".gitmodules": None}, on=broken))
+    scene.settle()
+    assert github.gate(mended) == "error" and "Push it" in github.ours(1)[0]
+    github.comment(1, f"/bench accept {mended}", "writer")
+    scene.settle()
+    assert github.gate(mended) == "success"

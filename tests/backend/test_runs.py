@@ -114,9 +114,19 @@ def test_a_wrong_request_gets_one_message_and_starts_nothing(api):
         ({"ref": "^main"}, 422, "no branch, tag or commit"),
         ({"ref": "a\0b"}, 422, "no branch, tag or commit"),
         ({"project": "deno"}, 404, "Did you mean 'demo'?"),
-        ({"target": ["atmega128"]}, 422, "target: Extra inputs are not permitted"),
+        ({"target": ["atmega128"]}, 422, "'target' is not a field"),
     ]:
         reply = api.admin.post("runs", json=body)
         assert reply.status_code == status
         assert message in reply.json()["detail"]
     assert api.get("runs") == []
+
+
+def test_a_repeated_request_starts_one_run_and_one_retry(api):
+    def post(path, key):
+        reply = api.admin.post(path, json={}, headers={"Idempotency-Key": key})
+        return reply.raise_for_status().json()["id"]
+
+    assert [post("runs", key) for key in "aab"] == [1, 1, 2]
+    post("runs/1/cancel", "")
+    assert [post("runs/1/retry", key) for key in "cd"] == [3, 3]

@@ -54,7 +54,13 @@ class FakeGitHub:
 
     def __init__(self, repository):
         self.repository = repository
+        self.name, self.id = NAME, 1
         self.private = True
+        self.granted = {"contents": "read", "issues": "read"}
+        """What the token or the App may do."""
+        self.granted |= dict.fromkeys(("checks", "statuses", "pull_requests"), "write")
+        self.locked = False
+        """Whether comments are refused, as on a locked conversation."""
         self.git_requests = []
         """The path of each, and whether it had credentials."""
         self.deliver = None
@@ -148,13 +154,33 @@ class FakeGitHub:
         self._hook("issue_comment", "WebhookIssueCommentCreated", by, **fields)
         return comment
 
+    def enqueue(self, number, on, event="merge_group"):
+        """Merge a pull request onto a commit, as the merge queue does. Return branch and hash."""
+        git, pull = self.repository.git, self.pulls[number]
+        git("checkout", "--quiet", "--force", "--detach", on)
+        git("merge", "--quiet", "--no-ff", "--no-edit", pull["head"]["sha"])
+        sha, base = git("rev-parse", "HEAD"), pull["base"]["ref"]
+        git("checkout", "--quiet", "--force", "main")
+        branch = f"gh-readonly-queue/{base}/pr-{number}-{on}"
+        if event == "push":
+            self.push(branch, sha)
+            return branch, sha
+        git("update-ref", f"refs/heads/{branch}", sha)
+        group = {"head_sha": sha, "head_ref": f"refs/heads/{branch}", "base_sha": on}
+        fields = {"action": "checks_requested", "merge_group": group}
+        self._hook(event, "WebhookMergeGroupChecksRequested", "writer", **fields)
+        return branch, sha
+
     def rerun(self, sha, by, event="check_run"):
         """The button on one check, or with `check_suite` that on all of an App's."""
         model = f"Webhook{event.title().replace('_', '')}Rerequested"
         return self._hook(event, model, by, action="rerequested", **{event: {"head_sha": sha}})
 
     def _hook(self, event, model, sender, **fields):
-        fields |= {"repository": {"full_name": NAME}, "sender": {"login": sender}}
+        fields |= {
+            "repository": {"id": self.id, "full_name": self.name},
+            "sender": {"login": sender},
+        }
         if self.deliver:
             body = json.dumps(conforming(model, fields)).encode()
             self.last_webhook = body, signed(event, body)
@@ -185,7 +211,11 @@ class FakeGitHub:
         self.requests.append(f"{method} {url.path}")
         if self.outage:
             raise self.outage
-        path = unquote(url.path).removeprefix(f"/repos/{NAME}")
+        path = unquote(url.path)
+        if self.name != NAME and (old := re.fullmatch(f"/repos/{NAME}(/.*)?", path)):
+            moved = url._replace(path=f"/repositories/{self.id}{old[1] or ''}").geturl()
+            raise Refusal(301 if method == "GET" else 307, Location=self.url + moved)
+        path = re.sub(f"^/(repos/{self.name}|repositories/{self.id})(?=/|$)", "", path)
         if path.startswith(("/app", "/installation")):
             return 200, self._answer_app(f"{method} {path}", token), {}
         if token not in self.tokens:
@@ -210,7 +240,7 @@ class FakeGitHub:
         if request == "GET /app":
             return conforming("Integration", {"slug": "bench-app"})
         if request == "GET /installation":
-            return conforming("Installation", {"id": 77})
+            return conforming("Installation", {"id": 77, "permissions": self.granted})
         assert request == "POST /app/installations/77/access_tokens"
         token = f"fake-installation-token-{next(self._ids)}"
         self.tokens[token] = "bench-app[bot]"
@@ -220,21 +250,20 @@ class FakeGitHub:
         match path.split("/")[1:]:
             case []:
                 own = {
-                    "full_name": NAME,
+                    "id": self.id,
+                    "full_name": self.name,
                     "private": self.private,
-                    "clone_url": f"{self.url}/git/{NAME}.git",
+                    "clone_url": f"{self.url}/git/{self.name}.git",
                 }
                 return "FullRepository", own
             case ["user"] if not login.endswith("[bot]"):
                 return "PublicUser", {"login": login}
             case ["pulls"]:
-                assert (query["state"], query["sort"], query["direction"]) == (
-                    "all",
-                    "updated",
-                    "desc",
-                )
+                assert (query["sort"], query["direction"]) == ("updated", "desc")
                 pulls = sorted(self.pulls.values(), key=lambda pull: pull["updated_at"])
-                return "PullRequestSimple", pulls[::-1]
+                return "PullRequestSimple", [
+                    pull for pull in pulls[::-1] if query["state"] in ("all", pull["state"])
+                ]
             case ["pulls", number] if int(number) in self.pulls:
                 return "PullRequest", self.pulls[int(number)]
             case ["issues", "comments"]:
@@ -252,7 +281,16 @@ class FakeGitHub:
 
     def _write(self, method, path, token, body):
         assert len(body.get("body", "")) <= 65_536
+        needs = {"statuses": "statuses", "check-runs": "checks"}.get(path.split("/")[1])
+        if self.granted.get(needs or "pull_requests") != "write":
+            raise Refusal(403, "Resource not accessible by personal access token")
+        if self.locked and "/comments" in path:
+            raise Refusal(403, "Unable to create comment because issue is locked.")
         match method, *path.split("/")[1:]:
+            case "POST", "pulls" if not body:
+                raise Refusal(422, 'Invalid request. "base", "head" weren\'t supplied.')
+            case "POST", "statuses", sha if not sha.strip("0"):
+                raise Refusal(422, f"No commit found for SHA: {sha}")
             case "POST", "issues", number, "comments":
                 check_request("ReposOwnerRepoIssuesIssueNumberCommentsPostBody", body)
                 comment = self.comment(int(number), body["body"], self.tokens[token])

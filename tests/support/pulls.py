@@ -93,10 +93,12 @@ class Scene:
     def _build(self, job):
         with TemporaryDirectory() as folder:
             tree = Path(folder).resolve()
-            unpack_tree(job.request("tree", method="GET").content, tree)
-            digest = job.order["overlay"]
+            reply, digest = job.request("tree", method="GET"), job.order["overlay"]
             overlay = Overlay(**job.request("overlay", method="GET").json()) if digest else None
             try:
+                if reply.status_code == 422:
+                    raise UserError(reply.json()["detail"])
+                unpack_tree(reply.content, tree)
                 found = load_manifest(overlaid_manifest_folder(tree, None, overlay), tree)
                 recipes = chosen_recipes(found, BuildOrder(**job.order))
             except UserError as error:

@@ -14,6 +14,7 @@ from curvebench_server.github.retries import attempt
 from curvebench_server.github_api import payloads
 from curvebench_server.github_api.client import Remote
 from curvebench_server.projects.models import Project
+from curvebench_server.review.pulls.merge_queue import is_queue_branch, sync_entry
 from curvebench_server.review.pulls.tracking import rerun, sync_pull
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now
@@ -55,7 +56,9 @@ def handle_events(server: Server) -> None:
 
 
 def _handle(server: Server, event: Event, project: Project, remote: Remote) -> None:
-    if event.kind == "push":
+    if event.kind == "push" and is_queue_branch(branch := event.subject["branch"]):
+        sync_entry(server, project, remote, branch, event.subject["pusher"])
+    elif event.kind == "push":
         measure_push(server, project, remote.link.filters, **event.subject)
     elif event.kind == "rerun":
         rerun(server, project, remote, **event.subject)

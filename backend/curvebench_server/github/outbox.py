@@ -1,5 +1,6 @@
 """Tells GitHub of each check as it now stands, for as long as that takes."""
 
+import logging
 import re
 from functools import partial
 
@@ -10,15 +11,19 @@ from curvebench_common.report import Format, Report, Verdict, render
 from curvebench_server.github.commands import COMMAND
 from curvebench_server.github.comments import write_comment
 from curvebench_server.github.retries import attempt
-from curvebench_server.github_api.client import Remote
+from curvebench_server.github_api.client import GitHubError, Remote
 from curvebench_server.projects.models import Project
 from curvebench_server.review.checks.models import Check, Delivery
-from curvebench_server.review.checks.reporting import report_of
+from curvebench_server.review.checks.reporting import pull_page, report_of
 from curvebench_server.review.pulls.models import PullRequest
 from curvebench_server.scheduling.boards.models import Board
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now
 
+MAX_REFUSED_COMMENTS = 20
+"""With the growing pauses between them, these attempts take two hours."""
+
+_REFUSALS = (403, 404, 410, 422)
 _MAX_DESCRIPTION = 140
 _MAX_NAME = 255
 _BEYOND_THREE_BYTES = re.compile("[\U00010000-\U0010ffff]")
@@ -41,6 +46,8 @@ _STATUSES: dict[Verdict, str] = {
     "incomplete": "error",
     "cancelled": "error",
 }
+
+log = logging.getLogger(__name__)
 
 
 def deliver_reports(server: Server) -> None:
@@ -67,7 +74,27 @@ def _deliver(server: Server, delivery: Delivery, project: Project, remote: Remot
             return  # it is about to be judged, and then announced again
         text = render(report, Format.MARKDOWN) + _next_step(db, check, report)
         overtaken = _overtaken(db, check)
-    name = _name(project, check)
+    site = (server.settings.public_url or remote.link.server_url).rstrip("/")
+    if (page := site + pull_page(project.name, pull.number)) != report.link:
+        text += f"\n[All pushes of this pull request](<{page}>)\n"
+    if delivery.gate_revision != delivery.revision:  # else only the comment has failed
+        _tell_gate(server, remote, delivery, _name(project, check), report, text, overtaken)
+        with server.database.writing() as db:
+            db.get_one(Delivery, check.id).gate_revision = delivery.revision
+    if pull.check_id == check.id:
+        _comment(server, project, remote, delivery, pull, text)
+
+
+def _tell_gate(
+    server: Server,
+    remote: Remote,
+    delivery: Delivery,
+    name: str,
+    report: Report,
+    text: str,
+    overtaken: bool,
+) -> None:
+    """Send what a branch's protection goes by: an App's check run, or a token's status."""
     if remote.link.token is None:
         if not overtaken or delivery.open_check_run:
             _write_check_run(server, remote, delivery, name, report, text)
@@ -75,10 +102,27 @@ def _deliver(server: Server, delivery: Delivery, project: Project, remote: Remot
         status = {"state": _STATUSES[report.verdict], "context": name, "target_url": report.link}
         status["description"] = _BEYOND_THREE_BYTES.sub("?", report.summary)[:_MAX_DESCRIPTION]
         remote.send("POST", f"statuses/{report.head}", status)
-    if pull.check_id == check.id:
+
+
+def _comment(
+    server: Server,
+    project: Project,
+    remote: Remote,
+    delivery: Delivery,
+    pull: PullRequest,
+    text: str,
+) -> None:
+    """An outage is sat out. A comment that GitHub keeps refusing, as on a locked conversation, is
+    dropped until the verdict next changes."""
+    try:
         comment = write_comment(remote, pull.number, project.name, text, pull.comment_id)
-        with server.database.writing() as db:
-            db.execute(update(PullRequest).filter_by(id=pull.id).values(comment_id=comment))
+    except GitHubError as error:
+        if error.status not in _REFUSALS or delivery.attempts < MAX_REFUSED_COMMENTS:
+            raise
+        log.warning("%s: giving up the comment on #%d. %s", project.name, pull.number, error)
+        return
+    with server.database.writing() as db:
+        db.execute(update(PullRequest).filter_by(id=pull.id).values(comment_id=comment))
 
 
 def _overtaken(db: Session, check: Check) -> bool:
@@ -100,6 +144,8 @@ def _name(project: Project, check: Check) -> str:
 
 
 def _next_step(db: Session, check: Check, report: Report) -> str:
+    if check.in_merge_queue:  # comments speak of the pull request's own commit
+        return ""
     if report.verdict == "needs-approval":
         return (
             "\nA fork's code runs only once someone with write permission has reviewed this very "

@@ -24,7 +24,10 @@ def measure_push(
         tip = db.scalar(select(Branch.commit_id).filter_by(project_id=project.id, name=branch))
         pushed = db.scalar(select(Commit.id).filter_by(project_id=project.id, sha=commit))
         wanted = pushed if branch == default else tip
-        if wanted and not find_shared_run(db, wanted, filters):
+        shared = find_shared_run(db, wanted, filters) if wanted else None
+        if shared and shared.state in OPEN_STATES and branch == default:
+            shared.branch = branch  # or deleting the branch that was merged would cancel it
+        if wanted and not shared:
             place = {"project_id": project.id, "commit_id": wanted, "branch": branch}
             start_run(db, Run(**place, trigger="push", started_by=pusher, filters=filters))
         earlier = select(Run).filter_by(project_id=project.id, branch=branch, trigger="push")

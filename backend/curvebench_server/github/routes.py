@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 from fastapi import APIRouter, Header, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from curvebench_common.errors import UserError
 from curvebench_server.github import inbox
@@ -14,13 +14,14 @@ from curvebench_server.github_api import payloads
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.review.pulls.tracking import actor
 from curvebench_server.server import Server, ThisServer
+from curvebench_server.storage.base import now
 from curvebench_server.storage.keys import KeyProblem
 
 router = APIRouter(prefix="/github", tags=["github"])
 
 MAX_WEBHOOK_BYTES = 25 << 20
 
-_EVENTS = ("push", "pull_request", "issue_comment", "check_run", "check_suite")
+_EVENTS = ("push", "pull_request", "issue_comment", "check_run", "check_suite", "merge_group")
 
 
 class Receipt(BaseModel):
@@ -49,13 +50,24 @@ def _take(server: Server, body: bytes, event: str, delivery: str, signature: str
     if event not in _EVENTS:
         return 0
     hook = _parse(body)
-    name = hook.repository.full_name.lower() if hook.repository else None
-    projects = [link.project_id for link in fitting if link.repository.lower() == name]
     news = _news(event, hook, delivery or hashlib.sha256(body).hexdigest())
-    if not (news and projects):
+    if not (news and hook.repository):
         return 0
-    with server.database.writing() as db:
-        return sum(inbox.enqueue(db, project, news) for project in projects)
+    queued = 0
+    for link in (link for link in fitting if _is_about(link, hook.repository)):
+        with server.database.writing() as db:
+            queued += inbox.enqueue(db, link.project_id, news)
+            if link.repository != hook.repository.full_name:  # a poll takes over the new name
+                own = update(GitHubLink).filter_by(project_id=link.project_id)
+                db.execute(own.values(poll_at=now()))
+    return queued
+
+
+def _is_about(link: GitHubLink, repository: payloads.Named) -> bool:
+    """A repository keeps its id when it is renamed, and another may then take its name."""
+    if link.repository_id and repository.id:
+        return link.repository_id == repository.id
+    return link.repository.lower() == repository.full_name.lower()
 
 
 def _signed(server: Server, link: GitHubLink, body: bytes, signature: str) -> bool:
@@ -85,6 +97,10 @@ def _news(event: str, hook: payloads.Webhook, delivery: str) -> inbox.News | Non
     if event == "push" and hook.after and hook.ref and hook.ref.startswith("refs/heads/"):
         branch = hook.ref.removeprefix("refs/heads/")
         push = {"branch": branch, "commit": hook.after, "pusher": actor(sender)}
+        return inbox.News(delivery, "push", push)
+    if event == "merge_group" and (group := hook.merge_group):
+        branch = group.head_ref.removeprefix("refs/heads/")
+        push = {"branch": branch, "commit": group.head_sha, "pusher": actor(sender)}
         return inbox.News(delivery, "push", push)
     if hook.action == "rerequested" and (asked := hook.check_run or hook.check_suite):
         return inbox.News(delivery, "rerun", {"commit": asked.head_sha, "login": sender})

@@ -98,6 +98,15 @@ class Remote:
         reply = self._request("GET", self._url("/app"), self._app_jwt())
         return f"{_parse(payloads.App, _json(reply)).slug}[bot]"
 
+    def installation(self) -> payloads.Installation:
+        reply = self._request("GET", self._url("installation"), self._app_jwt())
+        return _parse(payloads.Installation, _json(reply))
+
+    def repository(self) -> payloads.Repository:
+        """Ask by its id, as GitHub's own redirects do: its old name may be another's by now."""
+        known = self.link.repository_id
+        return self.get(payloads.Repository, f"/repositories/{known}" if known else "")
+
     def git_login(self) -> Login:
         return Login(self.link.clone_url, "x-access-token", self.token())
 
@@ -106,12 +115,9 @@ class Remote:
             return self._github.keys.decrypt(self.link.token)
         token, renew_at = self._github.tokens.get(self._installation, ("", 0))
         if time.time() >= renew_at:
-            app = self._app_jwt()
-            found = _json(self._request("GET", self._url("installation"), app))
-            url = self._url(
-                f"/app/installations/{_parse(payloads.Created, found).id}/access_tokens"
-            )
-            token = _parse(payloads.InstallationToken, _json(self._request("POST", url, app))).token
+            url = self._url(f"/app/installations/{self.installation().id}/access_tokens")
+            reply = self._request("POST", url, self._app_jwt())
+            token = _parse(payloads.InstallationToken, _json(reply)).token
             self._github.tokens[self._installation] = token, time.time() + _TOKEN_SECONDS
         return token
 

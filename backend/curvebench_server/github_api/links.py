@@ -5,15 +5,19 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, model_validator
 
-from curvebench_common.wire import Filters
+from curvebench_common.wire import Filters, matching
 from curvebench_server.github_api import payloads
 from curvebench_server.github_api.client import GitHub, GitHubError, Remote
 from curvebench_server.github_api.models import GitHubLink
+from curvebench_server.github_api.permissions import missing_permissions
 from curvebench_server.rows import view_of
 
 POLL_SECONDS = 60
 SAFETY_POLL_SECONDS = 900
 """With webhooks: GitHub doesn't send one again that found this server down."""
+
+_OWNER_AND_NAME = matching(r"[\w-]{1,100}/[\w.-]{1,100}", "write it as OWNER/NAME")
+_APP_ID = matching(r"[\w.]{1,100}", "give the App ID or the client ID from the App's settings")
 
 
 def _one_word(secret: SecretStr) -> SecretStr:
@@ -26,9 +30,9 @@ def _one_word(secret: SecretStr) -> SecretStr:
 class NewGitHubLink(BaseModel, extra="forbid"):
     """Give a token, for statuses, or an App's id and key, for checks."""
 
-    repository: str = Field(pattern=r"^[\w-]{1,100}/[\w.-]{1,100}$", description="OWNER/NAME")
+    repository: Annotated[str, _OWNER_AND_NAME] = Field(description="OWNER/NAME")
     token: Annotated[SecretStr, AfterValidator(_one_word)] | None = None
-    app_id: str | None = Field(None, pattern=r"^[\w.]{1,100}$")
+    app_id: Annotated[str, _APP_ID] | None = None
     app_key: SecretStr | None = Field(None, description="In PEM.")
     webhook_secret: SecretStr | None = Field(
         None, min_length=16, description="Without one, the server only polls."
@@ -84,9 +88,23 @@ def connect(github: GitHub, wanted: NewGitHubLink, server_url: str) -> GitHubLin
     remote = Remote(github, link)
     try:
         link.login = remote.own_login()
-        found = remote.get(payloads.Repository, "")
+        found = remote.repository()
+        missing = missing_permissions(remote)
     except GitHubError as error:
         remedy = "Check the name, and that the token or the App has access to it."
         raise GitHubError(f"Can't connect to {wanted.repository}. {error} {remedy}") from error
-    link.repository, link.clone_url, link.private = found.full_name, found.clone_url, found.private
+    if missing:
+        remedy = "Grant that in the App's settings, and accept it for its installation."
+        if wanted.token:
+            remedy = "Grant that to the token. Its account needs write access too."
+        who = "token" if wanted.token else "App"
+        raise GitHubError(
+            f"On {found.full_name}, the {who} lacks permission for: {', '.join(missing)}. {remedy}"
+        )
+    describe(link, found)
     return link
+
+
+def describe(link: GitHubLink, found: payloads.Repository) -> None:
+    link.repository_id, link.repository = found.id, found.full_name
+    link.clone_url, link.private = found.clone_url, found.private

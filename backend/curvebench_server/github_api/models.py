@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import BigInteger, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from curvebench_server.storage.base import Base, now
@@ -17,6 +17,8 @@ class GitHubLink(Base):
 
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
     repository: Mapped[str]
+    repository_id: Mapped[int | None] = mapped_column(BigInteger)
+    """GitHub's, which outlasts a new name. None until an older link has been polled."""
     clone_url: Mapped[str]
     """As GitHub gave it. Git sends the token to this host alone."""
     private: Mapped[bool]
@@ -37,3 +39,8 @@ class GitHubLink(Base):
     branch_tips: Mapped[dict[str, Any] | None]
     """What the last poll saw."""
     problem: Mapped[str] = mapped_column(default="")
+
+    def is_same_repository(self, other: "GitHubLink") -> bool:
+        if self.repository_id and other.repository_id:
+            return self.repository_id == other.repository_id
+        return self.repository == other.repository

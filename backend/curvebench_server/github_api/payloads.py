@@ -21,6 +21,11 @@ class Created(BaseModel):
     id: int
 
 
+class Installation(BaseModel):
+    id: int
+    permissions: dict[str, str] = {}
+
+
 class InstallationToken(BaseModel):
     token: str = Field(repr=False)
 
@@ -30,6 +35,7 @@ class Permission(BaseModel):
 
 
 class Repository(BaseModel):
+    id: int
     full_name: str
     clone_url: str
     private: bool
@@ -92,7 +98,8 @@ class IssueEvent(BaseModel):
     label: Label | None = None
 
 
-class _Named(BaseModel):
+class Named(BaseModel):
+    id: int | None = None
     full_name: str
 
 
@@ -104,13 +111,18 @@ class _OfCommit(BaseModel):
     head_sha: str
 
 
+class _MergeGroup(_OfCommit):
+    head_ref: str
+
+
 class Webhook(BaseModel):
-    repository: _Named | None = None
+    repository: Named | None = None
     action: str = ""
     pull_request: _Numbered | None = None
     comment: Comment | None = None
     check_run: _OfCommit | None = None
     check_suite: _OfCommit | None = None
+    merge_group: _MergeGroup | None = None
     sender: User | None = None
     ref: str | None = None
     after: str | None = Field(None, pattern=r"^[0-9a-f]{40,64}$")

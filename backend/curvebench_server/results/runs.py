@@ -40,6 +40,8 @@ class Run(Base):
     trigger: Mapped[Trigger]
     started_by: Mapped[str]
     retry_of: Mapped[int | None] = mapped_column(ForeignKey("runs.id"))
+    request_key: Mapped[str | None]
+    """The `Idempotency-Key` of the request that started it."""
     priority: Mapped[int] = mapped_column(default=Priority.NORMAL.value)
     filters: Mapped[dict[str, Any]] = mapped_column(default=dict)
     given_overlay: Mapped[str | None]

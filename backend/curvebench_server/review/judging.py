@@ -8,10 +8,15 @@ from curvebench_server.results.models import Entry
 from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.review.checks.acceptance import record
 from curvebench_server.review.checks.assessment import assess, runs_of
-from curvebench_server.review.checks.lifecycle import announce, renew_older_runs
+from curvebench_server.review.checks.lifecycle import (
+    announce,
+    lone_board_runs,
+    renew_older_runs,
+)
 from curvebench_server.review.checks.models import RUN_FIELDS, Check
 from curvebench_server.review.comparisons.sides import acceptances
 from curvebench_server.review.pulls.models import PullRequest
+from curvebench_server.scheduling.runs.lifecycle import cancel
 from curvebench_server.server import Server
 
 # An open pull request's verdict stays open to what later runs find.
@@ -34,6 +39,7 @@ _ENDED_RUNS = (
 
 
 def judge_checks(server: Server) -> None:
+    _cancel_lone_board_runs(server)
     with server.database.reading() as db:
         due = [
             (check, ended, still_open)
@@ -49,6 +55,16 @@ def judge_checks(server: Server) -> None:
         _judge(server, check, still_open or 0)
     if due:
         server.wake_workers()
+
+
+def _cancel_lone_board_runs(server: Server) -> None:
+    """With nothing to be compared with, such a run would only keep the verdict pending."""
+    with server.database.reading() as db:
+        if not lone_board_runs(db):
+            return
+    with server.database.writing() as db:
+        for run, other in lone_board_runs(db):
+            cancel(db, run, f"Cancelled with run {other}, the other side of its comparison.")
 
 
 def _judge(server: Server, seen: Check, still_open: int) -> None:

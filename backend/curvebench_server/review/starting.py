@@ -1,6 +1,9 @@
 """The routes that start a run. They belong to review, since the run may be a pull request's."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Header
+from sqlalchemy import select
 
 from curvebench_common.wire import Filters
 from curvebench_server.auth.access import Maintainer
@@ -21,9 +24,20 @@ from curvebench_server.server import PathId, ThisServer
 
 router = APIRouter(tags=["runs"])
 
+RequestKey = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        max_length=200,
+        description="A request that repeats a key, for the same commit, gets the first one's run.",
+    ),
+]
+
 
 @router.post("/runs", status_code=201)
-def create_run(body: NewRun, server: ThisServer, caller: Maintainer) -> RunDetail:
+def create_run(
+    body: NewRun, server: ThisServer, caller: Maintainer, key: RequestKey = None
+) -> RunDetail:
     """Fetch the repository, and queue the measuring of one commit."""
     lifecycle.check_targets(body.targets)
     require_overlay(server, body.overlay)
@@ -40,6 +54,7 @@ def create_run(body: NewRun, server: ThisServer, caller: Maintainer) -> RunDetai
         pull_request=number,
         trigger="manual",
         started_by=caller.name,
+        request_key=key,
         filters=body.model_dump(include=set(Filters.model_fields)),
         given_overlay=body.overlay,
         priority=Priority[body.priority.upper().replace("-", "_")].value,
@@ -47,14 +62,16 @@ def create_run(body: NewRun, server: ThisServer, caller: Maintainer) -> RunDetai
     )
     lifecycle.check_runners(run)
     with server.database.writing() as db:
-        detail = run_detail(db, lifecycle.start_run(db, run))
+        repeated = select(Run).filter_by(commit_id=run.commit_id, request_key=key)
+        earlier = db.scalar(repeated) if key else None
+        detail = run_detail(db, earlier or lifecycle.start_run(db, run))
     server.wake_workers()
     return detail
 
 
 @router.post("/runs/{run_id}/retry", status_code=201)
 def retry_run(run_id: PathId, server: ThisServer, caller: Maintainer) -> RunDetail:
-    """Return a new run like this one. Only what has no result yet is measured."""
+    """Return a new run like this one, or its retry if one is open. Results are reused."""
     with server.database.writing() as db:
         old = find_row(db, Run, run_id)
         new = lifecycle.retry(db, old, caller.name)

@@ -58,7 +58,7 @@ class Submodules:
                     f"Can't fetch the submodule '{path}' from {shown}: {error}. {remedy}"
                 ) from error
         if not mirror.find(commit):
-            raise GitError(
+            raise UserError(  # its host has answered, so this is the commit's fault
                 f"{shown} lacks commit {commit[:12]} of the submodule '{path}'. Push it."
             )
         return mirror

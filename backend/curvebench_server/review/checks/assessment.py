@@ -1,10 +1,11 @@
 """From a check's runs to its verdict."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from curvebench_common.comparison import Acceptance, Change, Comparison, compare
+from curvebench_common.comparison import Acceptance, Change, Comparison, Objection, Side, compare
 from curvebench_common.report import Verdict
 from curvebench_common.results.measurements import Thresholds
 from curvebench_server.results.runs import OPEN_STATES, Run
@@ -15,7 +16,9 @@ from curvebench_server.review.checks.evidence import (
 )
 from curvebench_server.review.checks.gate import Gate
 from curvebench_server.review.checks.models import RUN_FIELDS, Check
-from curvebench_server.review.comparisons.sides import acceptances
+from curvebench_server.review.comparisons.sides import acceptances, shortfall
+
+_NO_BASELINE = ("", "", "", "no baseline")
 
 
 class Assessment(NamedTuple):
@@ -42,7 +45,11 @@ def assess(db: Session, check: Check) -> Assessment:
 
     if at_work := _any_open(head_boards, base_boards):
         head_boards = base_boards = None
+    accepted = acceptances(db, check.base_id, check.head_id)
     base = simulated_side(db, check, base_run, base_boards)
+    unmeasured = None
+    if base_run and base_run.state == "failed" and head_run.state == "finished":
+        unmeasured = _failed_baseline(base, base_run, accepted)
     head = simulated_side(db, check, head_run, head_boards)
     thresholds = gate.thresholds if gate else base.thresholds
     add_thorough_findings(db, check, base, head)
@@ -50,14 +57,34 @@ def assess(db: Session, check: Check) -> Assessment:
 
     budgets = gate.budgets_for(base.figures, head.figures) if gate else None
     comparison = compare(base, head, thresholds, budgets)
-    comparison = comparison.accepting(*acceptances(db, check.base_id, check.head_id))
-    if check.accepting:
-        comparison = comparison.accepting(Acceptance(check.accepting, comparison.acceptable))
+    if unmeasured:
+        comparison = replace(comparison, doubts=[*comparison.doubts, unmeasured])
+    comparison = comparison.accepting(*accepted)
+    if check.accepting:  # given in advance, so it must not cover a failure of the bench
+        changes = [subject for subject in comparison.acceptable if subject != _NO_BASELINE]
+        comparison = comparison.accepting(Acceptance(check.accepting, changes))
     verdict: Verdict = comparison.outcome
     if at_work and verdict != "fail":
         verdict = "pending"
     stale = None in (base.yardstick, head.yardstick) or any(map(_is_stale, comparison.changes))
     return Assessment(verdict, comparison, thresholds, at_work, stale)
+
+
+def _failed_baseline(base: Side, run: Run, accepted: list[Acceptance]) -> Objection | None:
+    """Let a maintainer do without a baseline that the bench has failed to measure.
+
+    The cause may lie in the base, such as a generator that never ends, and then no retry helps.
+    Once that is accepted, each benchmark that the base lacks is judged as a new one.
+    """
+    if run.refused:
+        return None
+    if any(_NO_BASELINE in each.subjects for each in accepted):
+        base.shortfalls.remove(shortfall(run))
+        left_out = base.left_out
+        base.left_out = lambda key: bool(key.source) and left_out(key)
+        base.absent = not base.figures
+    text = "the baseline could not be measured, so what it lacks can only be judged as new"
+    return Objection(_NO_BASELINE[-1], text)
 
 
 def _any_open(*runs: Run | None) -> bool:

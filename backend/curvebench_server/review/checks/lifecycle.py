@@ -3,7 +3,7 @@
 from typing import Any
 
 from sqlalchemy import ColumnElement, or_, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from curvebench_common.errors import UserError
 from curvebench_common.manifest.recipes import matches
@@ -17,6 +17,7 @@ from curvebench_server.scheduling.boards.models import Board
 from curvebench_server.scheduling.runs.lifecycle import (
     cancel,
     find_shared_run,
+    retry,
     set_priority,
     start_run,
 )
@@ -69,36 +70,66 @@ def chosen_boards(db: Session, patterns: list[str]) -> list[str]:
     return [target for target in known if matches(target, patterns)]
 
 
-def start_simulators(db: Session, check: Check) -> None:
+def start_simulators(db: Session, check: Check, priority: Priority = Priority.PULL_REQUEST) -> None:
     """The baseline comes first, so that the head finds most of its images measured."""
-    if check.base_id:
-        check.base_run = _shared_run(db, _new_run(check, "base", check.filters)).id
-    check.head_run = _shared_run(db, _new_run(check, "head", check.filters)).id
+    for side in ("base", "head") if check.base_id else ("head",):
+        wanted = _new_run(check, side, check.filters)
+        wanted.priority = priority.value
+        setattr(check, f"{side}_run", _shared_run(db, wanted).id)
     _reopen(check)
 
 
 def start_boards(db: Session, check: Check, targets: list[str], started_by: str) -> None:
     """Targets add up, for as long as the farm has their boards: each one asked for must be judged.
 
-    Asking for nothing new measures afresh, which is how a board's spread comes to be known.
+    Asking again for boards that are at work changes nothing. Once they have finished, it measures
+    afresh, which is how a board's spread comes to be known.
     """
     earlier = db.get(Run, check.head_board_run) if check.head_board_run else None
     afresh = False
     if earlier:
-        afresh = set(targets) <= set(earlier.boards) and earlier.state in (*OPEN_STATES, "finished")
-        targets = [
-            *targets,
-            *db.scalars(select(Board.target).where(Board.target.in_(earlier.boards))),
-        ]
-    replaced = [check.head_board_run, check.base_board_run]
+        still_there = db.scalars(select(Board.target).where(Board.target.in_(earlier.boards)))
+        targets = [*targets, *still_there]
+        states = {run.state for run in _board_runs(db, check) if not run.refused}
+        at_work = states & {*OPEN_STATES} and states <= {*OPEN_STATES, "finished"}
+        if at_work and set(targets) == set(earlier.boards):
+            return
+        afresh = set(targets) <= set(earlier.boards) and earlier.state == "finished"
+    replaced = _board_runs(db, check)
     for side in ("base", "head") if check.base_id else ("head",):
         run = _new_run(check, side, check.filters | {"targets": []})
         run.boards, run.simulators, run.afresh = sorted(set(targets)), False, afresh
         run.started_by = started_by
         setattr(check, f"{side}_board_run", start_run(db, run).id)
     _reopen(check)
-    for run_id in filter(None, replaced):
-        release(db, db.get_one(Run, run_id), f"{started_by} asked for the boards again.")
+    for run in replaced:
+        release(db, run, f"{started_by} asked for the boards again.")
+
+
+def drop_boards(db: Session, check: Check, dropped_by: str) -> None:
+    """Stop waiting for the boards. What they have found stays in the verdict."""
+    if dropped := _board_runs(db, check):
+        check.head_board_run = check.base_board_run = None
+        _reopen(check)
+    for run in dropped:
+        release(db, run, f"{dropped_by} chose to do without the boards.")
+
+
+def lone_board_runs(db: Session) -> list[tuple[Run, int]]:
+    """Return each open run on boards whose other side has been cancelled, with that one's id."""
+    other, sides = aliased(Run), [Check.base_board_run, Check.head_board_run]
+    pairs = (
+        select(Run, other.id)
+        .select_from(Check)
+        .join(Run, Run.id.in_(sides))
+        .join(other, other.id.in_(sides))
+        .where(Check.awaited.is_not(None), Run.state.in_(OPEN_STATES), other.state == "cancelled")
+    )
+    return [(run, cancelled) for run, cancelled in db.execute(pairs)]
+
+
+def _board_runs(db: Session, check: Check) -> list[Run]:
+    return [db.get_one(Run, run) for run in (check.base_board_run, check.head_board_run) if run]
 
 
 def renew_older_runs(db: Session, check: Check) -> bool:
@@ -136,7 +167,10 @@ def release(db: Session, run: Run, reason: str) -> None:
 
 
 def follow_retry(db: Session, old: Run, new: Run) -> None:
-    """Let the checks that a run has left without a verdict wait for its retry instead."""
+    """Let the checks that a run has left without a verdict wait for its retry instead.
+
+    A check's two runs on boards are cancelled together, so they are retried together.
+    """
     lacking = (
         Check.verdict == "incomplete" if old.state == "finished" else Check.verdict != "cancelled"
     )
@@ -144,6 +178,10 @@ def follow_retry(db: Session, old: Run, new: Run) -> None:
         for field in RUN_FIELDS:
             if getattr(check, field) == old.id:
                 setattr(check, field, new.id)
+        if (both := _board_runs(db, check)) and new in both:
+            for side, run in zip(("head", "base"), reversed(both), strict=False):
+                if run.state == "cancelled":
+                    setattr(check, f"{side}_board_run", retry(db, run, new.started_by).id)
         _reopen(check)
 
 

@@ -7,6 +7,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 from curvebench_common.report import Verdict
 from curvebench_server.storage.base import Base, now
 
+QUEUE_PREFIX = "gh-readonly-queue/"
+"""GitHub's merge queue keeps each of its commits on a branch whose name starts so."""
+
 
 class Check(Base):
     """Its verdict rests on its own runs, and on what other runs have found wrong with its head."""
@@ -46,6 +49,10 @@ class Check(Base):
     last_entry: Mapped[int | None] = mapped_column(BigInteger)
     """The newest entry of any run then."""
 
+    @property
+    def in_merge_queue(self) -> bool:
+        return bool(self.pull_request) and (self.head_branch or "").startswith(QUEUE_PREFIX)
+
 
 RUN_FIELDS = ("head_run", "base_run", "head_board_run", "base_board_run")
 
@@ -59,6 +66,8 @@ class Delivery(Base):
     check_id: Mapped[int] = mapped_column(ForeignKey("checks.id"), primary_key=True)
     revision: Mapped[int] = mapped_column(default=0)
     """Counts the check's changes, so that one made during a delivery is not lost."""
+    gate_revision: Mapped[int | None]
+    """The revision whose status or check run GitHub has taken. Its comment may still be due."""
     attempts: Mapped[int] = mapped_column(default=0)
     due_at: Mapped[datetime | None]
     open_check_run: Mapped[str | None]

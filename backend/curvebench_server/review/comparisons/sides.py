@@ -24,7 +24,7 @@ def side_of(
         commit_id=commit_id, overlay=overlay
     )
     thresholds, yardstick = db.execute(overlaid if overlay else own).first() or (None, None)
-    side = Side(figures, Thresholds(**thresholds or {}), shortfalls=list(map(_shortfall, lacking)))
+    side = Side(figures, Thresholds(**thresholds or {}), shortfalls=list(map(shortfall, lacking)))
     side.overlay = overlay
     if thresholds is not None:  # else no worker has read its manifest, and all is imported
         side.yardstick = None if yardstick is None else Yardstick(**yardstick)
@@ -35,7 +35,7 @@ def refused_side(run: Run) -> Side:
     return Side(refusal=run.message, absent=lacks_manifest(run.message), overlay=run.overlay)
 
 
-def _shortfall(run: Run) -> str:
+def shortfall(run: Run) -> str:
     if run.finished_at is None:
         return f"run {run.id} is still {run.state}"
     if run.state == "finished":

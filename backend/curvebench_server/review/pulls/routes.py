@@ -9,15 +9,21 @@ from sqlalchemy.orm import Session
 from curvebench_common.wire import Name
 from curvebench_server.auth.access import Maintainer
 from curvebench_server.projects.lookup import find_project
+from curvebench_server.projects.models import Commit
+from curvebench_server.projects.schemas import CommitSummary
 from curvebench_server.review.checks import lifecycle
+from curvebench_server.review.checks.boards import BoardUse, board_uses
 from curvebench_server.review.checks.models import Check
 from curvebench_server.review.checks.routes import CheckView
+from curvebench_server.review.comparisons.models import StoredAcceptance
 from curvebench_server.review.pulls import tracking
 from curvebench_server.review.pulls.models import PullRequest, PullState
 from curvebench_server.rows import view_of
 from curvebench_server.server import MAX_ID, PathId, ThisServer
 
 router = APIRouter(prefix="/projects/{project}/pulls", tags=["pull requests"])
+
+MAX_PUSHES = 100
 
 
 class PullView(BaseModel):
@@ -41,6 +47,45 @@ class PullView(BaseModel):
         return view_of(PullView, pull, check=check)
 
 
+class AcceptanceView(BaseModel):
+    accepted_by: str
+    created_at: datetime
+    changes: list[str]
+
+
+class Push(CheckView):
+    """One commit of a pull request, and its verdict."""
+
+    commit: CommitSummary
+    merge_queue: bool = Field(description="Whether a merge queue made this commit.")
+    boards: list[BoardUse]
+    acceptances: list[AcceptanceView]
+
+
+class PullDetail(PullView):
+    labelled_by: str | None = Field(description="Who has asked for boards on every push.")
+    pushes: list[Push] = Field(description=f"The newest {MAX_PUSHES}, newest first.")
+
+
+def _push(db: Session, check: Check) -> Push:
+    accepted = select(StoredAcceptance).filter_by(head_id=check.head_id, base_id=check.base_id)
+    return Push(
+        **dict(CheckView.of(db, check)),
+        commit=CommitSummary.model_validate(db.get_one(Commit, check.head_id)),
+        merge_queue=check.in_merge_queue,
+        boards=board_uses(db, check),
+        acceptances=[
+            view_of(AcceptanceView, each, changes=list(map(_change, each.subjects)))
+            for each in db.scalars(accepted.order_by(StoredAcceptance.id))
+        ],
+    )
+
+
+def _change(subject: list[str]) -> str:
+    target, operation, strategy, topic = subject
+    return f"{operation} ({strategy}) on {target}: {topic}" if target else topic
+
+
 class Approval(BaseModel, extra="forbid"):
     commit: Name = Field(description="The whole hash of the commit that was reviewed.")
 
@@ -59,7 +104,7 @@ def list_pulls(
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
     offset: Annotated[int, Query(ge=0, le=MAX_ID)] = 0,
 ) -> list[PullView]:
-    """Those that have changed since the project was connected to GitHub, newest first."""
+    """Newest first. Those that were closed before the project was connected are left out."""
     with server.database.reading() as db:
         query = select(PullRequest).filter_by(project_id=find_project(db, project).id)
         if state:
@@ -69,9 +114,16 @@ def list_pulls(
 
 
 @router.get("/{number}")
-def get_pull(project: str, number: PathId, server: ThisServer) -> PullView:
+def get_pull(project: str, number: PathId, server: ThisServer) -> PullDetail:
     with server.database.reading() as db:
-        return PullView.of(db, tracking.find_pull(db, find_project(db, project), number))
+        pull = tracking.find_pull(db, find_project(db, project), number)
+        checks = select(Check).filter_by(project_id=pull.project_id, pull_request=number)
+        newest = db.scalars(checks.order_by(Check.id.desc()).limit(MAX_PUSHES)).all()
+        return PullDetail(
+            **dict(PullView.of(db, pull)),
+            labelled_by=pull.labelled_by,
+            pushes=[_push(db, check) for check in newest],
+        )
 
 
 @router.post("/{number}/approve")
@@ -99,3 +151,14 @@ def run_pull_on_boards(
         view = PullView.of(db, pull)
     server.wake_workers()
     return view
+
+
+@router.delete("/{number}/boards")
+def drop_pull_boards(
+    project: str, number: PathId, server: ThisServer, caller: Maintainer
+) -> PullView:
+    """Judge its newest commit without waiting for boards. What they have found still counts."""
+    with server.database.writing() as db:
+        pull = tracking.find_pull(db, find_project(db, project), number)
+        lifecycle.drop_boards(db, tracking.cleared_check(db, pull), caller.name)
+        return PullView.of(db, pull)

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from curvebench_common.errors import UserError
+from curvebench_common.text import one_line
 from curvebench_server.errors import Conflict, NotFound
 from curvebench_server.github_api import payloads
 from curvebench_server.github_api.client import Remote
@@ -15,7 +16,7 @@ from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.lookup import branch_tip
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Commit, Project
-from curvebench_server.results.runs import Run
+from curvebench_server.results.runs import Priority, Run
 from curvebench_server.review.checks import lifecycle
 from curvebench_server.review.checks.models import Check
 from curvebench_server.review.pulls.models import PullRequest
@@ -23,6 +24,8 @@ from curvebench_server.server import Server
 from curvebench_server.storage.base import now
 
 LABEL = "bench"
+
+_MAX_TITLE = 256
 
 # Without it, the slower of two looks at GitHub could record the older commit last.
 _syncing = threading.Lock()
@@ -71,7 +74,10 @@ def sync_pull(
             db.add(pull)
             older = db.get(Check, pull.check_id) if pull.check_id else None
             if draft:
-                _replace_check(db, pull, draft, older)
+                # Connecting brings all open pull requests at once. New pushes go ahead of them.
+                idle = theirs.updated_at < remote.link.connected_at.replace(microsecond=0)
+                priority = Priority.UP if idle and not older else Priority.PULL_REQUEST
+                _replace_check(db, pull, draft, older, priority)
             elif older and not is_open:
                 lifecycle.withdraw(db, older, f"Pull request #{number} was {pull.state}.")
             elif older and older.head_run and newly_labelled:
@@ -112,7 +118,7 @@ def approve(db: Session, pull: PullRequest, commit: str, approved_by: str) -> No
     check = require_newest(db, pull, commit)
     if check.head_run is None:
         check.approved_by = approved_by
-        _start(db, pull, check)
+        _start(db, pull, check, Priority.PULL_REQUEST)
 
 
 def cleared_check(db: Session, pull: PullRequest) -> Check:
@@ -159,7 +165,11 @@ def _draft(server: Server, project: Project, remote: Remote, theirs: payloads.Pu
 
 
 def _describe(pull: PullRequest, theirs: payloads.Pull) -> None:
-    pull.title, pull.author, pull.url = theirs.title, theirs.author, theirs.html_url
+    pull.title, pull.author, pull.url = (
+        one_line(theirs.title, _MAX_TITLE),
+        theirs.author,
+        theirs.html_url,
+    )
     pull.state = "merged" if theirs.merged_at else theirs.state
     pull.head_branch, pull.base_branch = theirs.head.ref, theirs.base.ref
     pull.fork, pull.updated_at = theirs.from_fork, now()
@@ -181,13 +191,15 @@ def _label(
     return last.id, actor(last.actor.login) if remote.may_write(last.actor.login) else None
 
 
-def _replace_check(db: Session, pull: PullRequest, check: Check, older: Check | None) -> None:
+def _replace_check(
+    db: Session, pull: PullRequest, check: Check, older: Check | None, priority: Priority
+) -> None:
     lifecycle.store(db, check)
     pull.check_id = check.id
     if older and older.head_id == check.head_id:  # reopened, or given another base
         check.approved_by = older.approved_by
     if check.approved_by or not pull.fork:
-        _start(db, pull, check)
+        _start(db, pull, check, priority)
         if older and older.head_id == check.head_id and older.head_board_run:
             asked = db.get_one(Run, older.head_board_run)
             lifecycle.start_boards(db, check, asked.boards, asked.started_by)
@@ -196,8 +208,8 @@ def _replace_check(db: Session, pull: PullRequest, check: Check, older: Check | 
     lifecycle.announce(db, check)
 
 
-def _start(db: Session, pull: PullRequest, check: Check) -> None:
-    lifecycle.start_simulators(db, check)
+def _start(db: Session, pull: PullRequest, check: Check, priority: Priority) -> None:
+    lifecycle.start_simulators(db, check, priority)
     _start_labelled_boards(db, pull, check)
 
 

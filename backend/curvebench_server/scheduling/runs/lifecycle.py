@@ -12,6 +12,7 @@ from curvebench_common.manifest.recipes import matches
 from curvebench_common.wire import BUILD_QUEUE
 from curvebench_server.errors import Conflict
 from curvebench_server.projects.models import Commit, Project
+from curvebench_server.results.models import Entry, Series
 from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.storage.base import now
@@ -37,9 +38,15 @@ def board_targets(run: Run) -> list[str]:
 def check_runners(run: Run) -> None:
     check_targets(run.boards)
     on_boards = board_targets(run)
+    selected = [name for name in on_boards if matches(name, run.filters["targets"])]
     for pattern in run.boards:
         if not any(matches(name, [pattern]) for name in on_boards):
             raise UserError(f"'{pattern}' has only a simulator. Leave it out of `boards`.")
+        if not any(matches(name, [pattern]) for name in selected):
+            raise UserError(
+                f"The run's targets leave out '{pattern}', so its boards would have nothing to "
+                "measure. Add it to the targets, or leave those boards out."
+            )
     if not run.simulators and not on_boards:
         raise UserError("Without simulators, a run needs `boards`: the targets to measure there.")
 
@@ -90,11 +97,14 @@ def begin(run: Run) -> None:
 
 
 def retry(db: Session, run: Run, started_by: str) -> Run:
-    """Start a new run like an ended one. What that one measured is reused."""
+    """Start a new run like an ended one, unless one is open. What was measured is reused."""
     if run.state in OPEN_STATES:
         raise Conflict(f"Run {run.id} is still {run.state}. Wait for it, or cancel it first.")
     if run.trigger == "import":
         raise Conflict(f"Run {run.id} is an import, so there is nothing to measure again.")
+    retries = select(Run).filter_by(commit_id=run.commit_id, retry_of=run.id)
+    if going := db.scalar(retries.where(Run.state.in_(OPEN_STATES))):
+        return going
     same = ("project_id", "commit_id", "branch", "trigger", "priority", "filters", "thorough")
     fields = {
         name: getattr(run, name)
@@ -152,6 +162,20 @@ def settle(db: Session, run: Run) -> None:
         return
     run.state = "failed" if build.state == "failed" or run.unmeasured else "finished"
     run.finished_at = now()
+    if run.state == "finished" and (idle := idle_boards(db, run)):
+        run.message = (
+            f"No image of this run is for {' or '.join(idle)}, so those boards measured nothing. "
+            "Check the manifest's targets and the run's filters."
+        )
+
+
+def idle_boards(db: Session, run: Run) -> list[str]:
+    """Of a finished run, return the patterns in `boards` that fit none of its images."""
+    if not run.boards:
+        return []
+    built = db.scalars(select(Series.target).join(Entry).where(Entry.run_id == run.id).distinct())
+    measurable = set(built) & set(board_targets(run))
+    return [each for each in run.boards if not any(matches(name, [each]) for name in measurable)]
 
 
 def _builds(run: Run) -> ColumnElement[bool]:
