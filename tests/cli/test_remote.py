@@ -31,7 +31,7 @@ def test_a_repository_on_github_may_be_given_by_its_address(given, monkeypatch):
 
     def ask(_remote, _method, _path, settings):
         sent.append(settings["github"]["repository"])
-        return {"name": "mine", "url": "", "github": None, "private": True}
+        return {"name": "mine", "url": "", "github": None, "private": True, "warning": ""}
 
     monkeypatch.setattr(Remote, "ask", ask)
     call = ["project", "add", "mine", "--replace", "--github", given]

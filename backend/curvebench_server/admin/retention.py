@@ -45,6 +45,15 @@ def lasting_files(db: Session) -> set[str]:
     return _named_in(db, _LASTING)
 
 
+def named_files(server: Server) -> set[str]:
+    """All artifacts that a row refers to, directly or through a tree."""
+    with server.database.reading() as db:
+        named, trees = _named_in(db, (*_PRUNABLE, *_LASTING)), _named_in(db, [Commit.tree])
+    for tree in trees:
+        named |= files_of(server.artifacts, tree)
+    return named
+
+
 def prune_as_set(server: Server) -> None:
     if (days := server.settings.keep_days) and (files := prune(server, now() - timedelta(days))):
         log.info("Pruned old files", extra={"files": files})

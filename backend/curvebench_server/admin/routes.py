@@ -1,4 +1,4 @@
-"""Routes for health checks and for Prometheus."""
+"""Routes for operators: health checks, Prometheus, and removing a project."""
 
 import logging
 import sqlite3
@@ -14,6 +14,9 @@ from sqlalchemy import select
 
 from curvebench_common.wire import BUILD_QUEUE
 from curvebench_server.admin.metrics import ServerMetrics
+from curvebench_server.admin.removal import remove_project
+from curvebench_server.auth.access import Admin
+from curvebench_server.projects.lookup import find_project
 from curvebench_server.scheduling.models import Job
 from curvebench_server.server import Server, ThisServer
 
@@ -66,3 +69,11 @@ def get_metrics(server: ThisServer) -> PlainTextResponse:
     """Queues, job times, boards and disk space, in Prometheus' text format."""
     text = generate_latest(ServerMetrics(server))
     return PlainTextResponse(text, media_type="text/plain; version=0.0.4")
+
+
+@router.delete("/projects/{project}", status_code=204, tags=["projects"])
+def delete_project(project: str, server: ThisServer, _: Admin) -> None:
+    """Remove it for good, with all its runs, results, credentials and files."""
+    with server.database.reading() as db:
+        found = find_project(db, project)
+    remove_project(server, found)

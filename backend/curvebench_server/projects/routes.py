@@ -1,38 +1,28 @@
 """Adding a project, and its settings."""
 
-from dataclasses import dataclass
-
 from fastapi import APIRouter, Request
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from curvebench_common.errors import UserError
-from curvebench_common.git.repository import (
-    GitError,
-    Repository,
-    needs_credentials,
-    without_credentials,
-)
 from curvebench_server.auth.access import Admin
 from curvebench_server.errors import Conflict
-from curvebench_server.github_api.client import Remote
 from curvebench_server.github_api.links import connect
 from curvebench_server.github_api.models import GitHubLink
-from curvebench_server.projects.credentials import set_url
+from curvebench_server.projects.credentials import set_url, whole_url
 from curvebench_server.projects.lookup import find_project
 from curvebench_server.projects.models import IS_LISTED, Project
 from curvebench_server.projects.overlays import require_overlay
-from curvebench_server.projects.schemas import NewProject, ProjectSettings, ProjectView, Visibility
+from curvebench_server.projects.reaching import Reached, check_manifest_folder, reach
+from curvebench_server.projects.schemas import (
+    NewProject,
+    ProjectChanges,
+    ProjectSettings,
+    ProjectView,
+    SavedProject,
+)
 from curvebench_server.server import Server, ThisServer
 
 router = APIRouter(tags=["projects"])
-
-
-@dataclass(frozen=True)
-class _Reached:
-    url: str
-    link: GitHubLink | None
-    open_to_all: bool
 
 
 @router.get("/projects")
@@ -44,67 +34,112 @@ def list_projects(server: ThisServer) -> list[ProjectView]:
 
 
 @router.post("/projects", status_code=201)
-def create_project(body: NewProject, request: Request, server: ThisServer, _: Admin) -> ProjectView:
-    """Add a repository, if the server can read it."""
-    reached = _reach(server, body, request)
+def create_project(
+    body: NewProject, request: Request, server: ThisServer, _: Admin
+) -> SavedProject:
+    """Add a repository, if the server can read it and finds the manifest's folder there."""
+    link = _connect(server, body, request)
+    reached = reach(server, body.url, link)
+    warning = _check_manifest(server, reached, body.manifest_folder, body.overlay)
     with server.database.writing() as db:
-        if db.scalar(select(Project).filter_by(name=body.name)):
-            raise Conflict(f"There is a project '{body.name}' already. Choose another name.")
-        return _store(server, db, Project(name=body.name), body, reached)
+        _require_unused(db, body.name)
+        project = Project(
+            name=body.name, manifest_folder=body.manifest_folder, overlay=body.overlay or ""
+        )
+        _set_repository(server, project, reached, body.private)
+        db.add(project)
+        db.flush()
+        _set_link(db, project, link)
+        return _saved(server, db, project, warning)
 
 
 @router.put("/projects/{project}")
 def replace_project(
     project: str, body: ProjectSettings, request: Request, server: ThisServer, _: Admin
-) -> ProjectView:
+) -> SavedProject:
     """Replace all its settings and credentials. Its history stays."""
-    reached = _reach(server, body, request)
+    with server.database.reading() as db:
+        overlay = body.overlay or find_project(db, project).overlay
+    link = _connect(server, body, request)
+    reached = reach(server, body.url, link)
+    warning = _check_manifest(server, reached, body.manifest_folder, overlay)
     with server.database.writing() as db:
-        return _store(server, db, find_project(db, project), body, reached)
+        found = find_project(db, project)
+        found.manifest_folder, found.overlay = body.manifest_folder, overlay
+        _set_repository(server, found, reached, body.private)
+        _set_link(db, found, link)
+        return _saved(server, db, found, warning)
 
 
 @router.patch("/projects/{project}")
-def set_visibility(project: str, body: Visibility, server: ThisServer, _: Admin) -> ProjectView:
-    """Make it private or public, whatever its repository is."""
+def correct_project(
+    project: str, body: ProjectChanges, request: Request, server: ThisServer, _: Admin
+) -> SavedProject:
+    """Change the settings that are given, and keep the others with their credentials.
+
+    A `github` of null disconnects it.
+    """
+    given = body.model_fields_set
+    require_overlay(server, body.overlay)
+    with server.database.reading() as db:
+        found = find_project(db, project)
+        old_link = db.get(GitHubLink, found.id)
+    link = _connect(server, body, request) if "github" in given else old_link
+    folder = body.manifest_folder if "manifest_folder" in given else found.manifest_folder
+    reached, warning = None, ""
+    if given & {"url", "github", "manifest_folder"}:
+        moved = link and not (old_link and link.is_same_repository(old_link))
+        url = body.url if "url" in given or moved else whole_url(found, server.keys)
+        reached = reach(server, url, link)
+        warning = _check_manifest(server, reached, folder, body.overlay or found.overlay)
     with server.database.writing() as db:
         found = find_project(db, project)
-        found.private = body.private
-        return ProjectView.of(db, found, server.keys)
+        if body.name and body.name != found.name:
+            _require_unused(db, body.name)
+            found.name = body.name
+        found.overlay = body.overlay or found.overlay
+        if reached:
+            found.manifest_folder = folder
+            _set_repository(server, found, reached, body.private)
+        elif body.private is not None:
+            found.private = body.private
+        if "github" in given:
+            _set_link(db, found, link)
+        return _saved(server, db, found, warning)
 
 
-def _reach(server: Server, body: ProjectSettings, request: Request) -> _Reached:
-    require_overlay(server, body.overlay)
-    link = connect(server.github, body.github, str(request.base_url)) if body.github else None
-    url = body.url or (link.clone_url if link else None)
-    if url is None:
-        raise UserError("Give a git URL, or a repository on GitHub.")
-    login = Remote(server.github, link).git_login() if link else None
-    here = Repository(server.settings.data)
-    try:
-        here.ask_host(["ls-remote"], url, "HEAD", login=login)
-    except GitError as error:
-        shown = without_credentials(url)
-        raise UserError(f"Can't read {shown}: {error}. Check the URL and its rights.") from error
-    closed = link is not None and link.private
-    return _Reached(url, link, not closed and needs_credentials(here, url) is False)
+def _connect(server: Server, body: ProjectSettings, request: Request) -> GitHubLink | None:
+    return connect(server.github, body.github, str(request.base_url)) if body.github else None
 
 
-def _store(
-    server: Server, db: Session, project: Project, body: ProjectSettings, reached: _Reached
-) -> ProjectView:
-    old_url, link = project.url, reached.link
+def _check_manifest(
+    server: Server, reached: Reached, folder: str | None, overlay: str | None
+) -> str:
+    """An overlay may bring the manifest with it."""
+    require_overlay(server, overlay)
+    return "" if overlay else check_manifest_folder(server, reached, folder)
+
+
+def _require_unused(db: Session, name: str) -> None:
+    if db.scalar(select(Project).filter_by(name=name)):
+        raise Conflict(f"There is a project '{name}' already. Choose another name.")
+
+
+def _set_repository(
+    server: Server, project: Project, reached: Reached, private: bool | None
+) -> None:
+    old_url = project.url
     set_url(project, reached.url, server.keys)
-    project.manifest_folder = body.manifest_folder
-    project.overlay = body.overlay or project.overlay or ""
-    if body.private is not None:
-        project.private = body.private
+    if private is not None:
+        project.private = private
     elif project.private is None or (not project.private and project.url != old_url):
         # An admin's "public" was said of the old repository.
         project.private = None if reached.open_to_all else True
-    db.add(project)
-    db.flush()
+
+
+def _set_link(db: Session, project: Project, link: GitHubLink | None) -> None:
     if old := db.get(GitHubLink, project.id):
-        if link and link.repository == old.repository:  # polling goes on where it was
+        if link and link.is_same_repository(old):  # polling goes on where it was
             link.connected_at, link.polled_at = old.connected_at, old.polled_at
             link.branch_tips = old.branch_tips
         db.delete(old)
@@ -112,7 +147,10 @@ def _store(
     if link:
         link.project_id = project.id
         db.add(link)
-    return ProjectView.of(db, project, server.keys)
+
+
+def _saved(server: Server, db: Session, project: Project, warning: str) -> SavedProject:
+    return SavedProject(**dict(ProjectView.of(db, project, server.keys)), warning=warning)
 
 
 @router.get("/projects/{project}")

@@ -6,13 +6,22 @@ from pydantic import AfterValidator, BaseModel, Field
 from sqlalchemy.orm import Session
 
 from curvebench_common.git.repository import without_credentials
-from curvebench_common.wire import Digest
+from curvebench_common.wire import ONE_LINE, Digest, matching
 from curvebench_server.github_api.links import GitHubLinkView, NewGitHubLink
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import key_problem
 from curvebench_server.projects.models import NAME_PATTERN, Project
 from curvebench_server.rows import view_of
 from curvebench_server.storage.keys import Keys
+
+ProjectName = Annotated[
+    str,
+    matching(
+        NAME_PATTERN,
+        "use up to 100 letters, digits, dots, hyphens and underscores, and start with a letter "
+        "or a digit",
+    ),
+]
 
 
 def _inside_tree(folder: str) -> str:
@@ -30,9 +39,9 @@ class ProjectSettings(BaseModel, extra="forbid"):
         description="A git URL, or an absolute path. With `github`, by default the repository's.",
     )
     github: NewGitHubLink | None = None
-    manifest_folder: Annotated[str, AfterValidator(_inside_tree)] | None = Field(
-        None, description="By default the root, or else `firmware`."
-    )
+    manifest_folder: (
+        Annotated[str, Field(max_length=1000), ONE_LINE, AfterValidator(_inside_tree)] | None
+    ) = Field(None, description="By default the root, or else `firmware`.")
     overlay: Digest | None = Field(
         None,
         description="What `POST /overlays` returned. By default, it keeps the one that it has.",
@@ -44,12 +53,12 @@ class ProjectSettings(BaseModel, extra="forbid"):
     )
 
 
-class Visibility(BaseModel, extra="forbid"):
-    private: bool = Field(description="Whether reading it needs a token.")
-
-
 class NewProject(ProjectSettings):
-    name: str = Field(pattern=NAME_PATTERN)
+    name: ProjectName
+
+
+class ProjectChanges(ProjectSettings):
+    name: ProjectName | None = Field(None, description="Its check on GitHub is renamed with it.")
 
 
 class ProjectView(BaseModel):
@@ -73,6 +82,10 @@ class ProjectView(BaseModel):
             private=bool(project.private),
             problem=key_problem(db, project, keys) or (link.problem if link else ""),
         )
+
+
+class SavedProject(ProjectView):
+    warning: str = Field(description="Why nothing of it can be measured yet, if that is so.")
 
 
 class BranchView(BaseModel):

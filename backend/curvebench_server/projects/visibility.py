@@ -50,27 +50,27 @@ def _filter(query: ORMExecuteState) -> None:
 def _criteria(hidden: frozenset[int]) -> list[LoaderCriteriaOption]:
     criteria = []
     for mapper in Base.registry.mappers:
-        if owner := _owner(mapper.local_table, sorted(hidden)):
+        if owner := owner_of(mapper.local_table, sorted(hidden)):
             name, ids = owner
             shown = getattr(mapper.class_, name).not_in(ids)
             criteria.append(with_loader_criteria(mapper.class_, shown, include_aliases=True))
     return criteria
 
 
-def _owner(
-    table: FromClause, hidden: list[int]
+def owner_of(
+    table: FromClause, projects: list[int]
 ) -> tuple[str, list[int] | ColumnElement[int]] | None:
-    """Return the column that ties a table's rows to a project, and its values for hidden ones.
+    """Return the column that ties a table's rows to a project, and its values for these ones.
 
     That is the first column that can't be null and refers to a project, directly or not.
     """
     if table is Base.metadata.tables["projects"]:
-        return "id", hidden
+        return "id", projects
     for column in table.columns:
         for parent in (key.column for key in column.foreign_keys if not column.nullable):
             if parent.table is Base.metadata.tables["projects"]:
-                return column.name, hidden
-            if owner := _owner(parent.table, hidden):
+                return column.name, projects
+            if owner := owner_of(parent.table, projects):
                 name, ids = owner
                 rows = parent.table.alias()
                 found = select(rows.c[parent.name]).where(rows.c[name].in_(ids))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +12,9 @@ from curvebench.commands import options
 from curvebench_common.errors import UserError
 
 app = typer.Typer(
-    help="Add, change and list a server's projects.", rich_markup_mode=None, no_args_is_help=True
+    help="Add, change, list and remove a server's projects.",
+    rich_markup_mode=None,
+    no_args_is_help=True,
 )
 
 _TOKEN = "CURVEBENCH_GITHUB_TOKEN"
@@ -122,6 +125,8 @@ def add(
     print(f"The project {project['name']} follows {project['url']}")
     if project["overlay"]:
         print(f"The overlay {project['overlay'][:12]} is laid over each commit.")
+    if project["warning"]:
+        print(project["warning"], file=sys.stderr)
     if connected := project["github"]:
         print(f"The server asks GitHub for news every {connected['poll_seconds']} s.")
         if connected["webhooks"]:
@@ -157,6 +162,25 @@ def set_(
         print("Earlier figures stay, until `curvebench backfill` measures their commits again.")
     if private is not None:
         _print_visibility(server.ask("PATCH", path, {"private": private}))
+
+
+@app.command()
+def remove(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What the server calls it.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
+    data: options.LocalUp = options.DEFAULT_DATA,
+) -> None:
+    """Remove a project for good, with all its results. This needs an admin's token."""
+    from urllib.parse import quote
+
+    from curvebench.commands.remote import Remote
+
+    server, path = Remote(data), f"projects/{quote(name, safe='')}"
+    server.ask("GET", path)
+    if not yes:
+        typer.confirm(f"Delete {name} with all its runs and results?", abort=True)
+    server.ask("DELETE", path)
+    print(f"{name} was removed.")
 
 
 def _print_visibility(project: dict[str, Any]) -> None:
