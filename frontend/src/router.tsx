@@ -8,9 +8,11 @@ import {
   type RouteComponent,
 } from "@tanstack/react-router";
 
+import { BisectionsPage } from "./bisect/Bisections";
 import { ComparePage } from "./compare/ComparePage";
 import { LiteraturePage } from "./literature/LiteraturePage";
 import { OverviewPage } from "./overview/OverviewPage";
+import { PullsPage } from "./pulls/PullList";
 import { RunPage } from "./runs/RunPage";
 import { RunsPage } from "./runs/RunsPage";
 import { Shell } from "./shell/Shell";
@@ -52,6 +54,12 @@ export const router = createRouter({
     ),
     page("/runs", RunsPage),
     page("/runs/$run", RunPage),
+    page("/pulls", PullsPage),
+    page(
+      "/pulls/$number",
+      lazyRouteComponent(() => import("./pulls/PullPage"), "PullPage"),
+    ),
+    page("/bisections", BisectionsPage),
     page(
       "/bisections/$bisection",
       lazyRouteComponent(() => import("./bisect/BisectionPage"), "BisectionPage"),

@@ -246,13 +246,22 @@ def test_a_step_is_bisected(site, page, commits, series):
     """This measures `slowing`, so it comes after those that need it unmeasured."""
     site.sign_in(page)
     page.goto(f"/history?project=multipliers&series={series['rolled']}&at={commits['slow']}")
-    button(page, "Bisect").click()
+    button(page, "Bisect").dblclick()
     found = page.get_by_role("status").filter(has_text="Found")
     expect(found).to_contain_text(f"{commits['slowing'][:8]} {HOSTILE}")
     expect(rows(page, "Probes")).to_have_count(3)
     check_accessible(page)
     found.get_by_role("link").click()
     expect(page.get_by_label("Head")).to_have_value(commits["slowing"])
+
+    page.go_back()
+    rows(page, "Probes").get_by_role("link", name=re.compile(r"^Run \d")).first.click()
+    panel(page, "Progress").get_by_role("link", name="Bisection 1").click()
+    panel(page, "Measured commits").get_by_role("link", name="rolled").click()
+    expect(panel(page, "Bisections of these series")).to_contain_text(commits["slowing"][:8])
+    page.get_by_role("link", name="Bisections", exact=True).click()
+    expect(panel(page, "All bisections").locator("tbody > tr")).to_contain_text(["found"])
+    expect(rows(page, "Bisections")).to_have_count(1)
 
     page.goto(f"/compare?head={commits['slow']}")  # the probe has only one of the two series
     expect(page.get_by_label("Base")).to_have_value(commits["first"])

@@ -41,7 +41,7 @@ def start_run(page, ref):
     page.get_by_role("link", name="Runs", exact=True).click()
     page.get_by_label("Branch or commit").fill(ref)
     page.get_by_label(TARGET).check()
-    button(page, "Start run").click()
+    button(page, "Start run").dblclick()
     page.wait_for_url(re.compile(r"/runs/\d+"))
     return int(re.search(r"/runs/(\d+)", page.url)[1])
 
@@ -53,6 +53,7 @@ def test_a_run_is_followed_from_the_click_to_the_csv(site, page, repository):
     expect(rows(page, "Results")).to_have_count(1)
 
     run = start_run(page, "more")
+    assert len(site.api.get("runs", params={"commit": commit}).json()) == 1
     progress, name = panel(page, "Progress"), f"Results of run {run}"
     expect(progress.get_by_role("status")).to_have_text("finished")
     expect(progress).to_contain_text("2 passed, 2 failed · 1 result reused")
@@ -121,6 +122,11 @@ def test_a_run_that_waits_for_a_board_says_so_and_is_cancelled_and_retried(site,
 
     button(page, "Cancel run").click()
     expect(progress).to_contain_text("Cancelled by admin.")
+    button(page, "Retry").hover()
+    for press in (page.mouse.down, page.mouse.up):  # a double click's second half lands here
+        press(click_count=2)
+    assert site.api.get("runs").json()[0]["id"] == run
+    expect(page.get_by_role("heading", level=1)).to_have_text(f"Run {run}")
     button(page, "Retry").click()
     expect(progress).to_contain_text(f"Retry ofRun {run}")
     site.api.post(f"runs/{run + 1}/cancel").raise_for_status()
@@ -136,6 +142,10 @@ def test_an_admin_adds_a_project_whose_pages_say_what_to_do_next(site, page, rep
     expect(page.get_by_role("alert")).to_contain_text("Can't read")
     check_accessible(page)
     page.get_by_label("Git URL").fill(str(repository.folder))
+    page.get_by_label("Manifest folder").fill("src")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("No branch has src/curvebench.toml")
+    page.get_by_label("Manifest folder").clear()
     page.keyboard.press("Enter")
     expect(panel(page, "Recent runs")).to_contain_text("No run yet")
 
@@ -157,3 +167,29 @@ def test_an_admin_adds_a_project_whose_pages_say_what_to_do_next(site, page, rep
     button(page, "Sign out").click()
     expect(panel(page, "Public projects on this server")).to_contain_text("multipliers")
     expect(page.get_by_role("main")).not_to_contain_text("second")
+
+
+def test_an_admin_corrects_and_removes_a_project_until_the_token_is_revoked(site, page, repository):
+    site.api.post("projects", json={"name": "thrid", "url": str(repository.folder)})
+    token = site.api.post("tokens", json={"name": "Leaver", "role": "admin"}).json()
+    page.goto(f"/sign-in#{token['secret']}")
+    page.get_by_role("link", name="Projects").click()
+    dialog, listed = page.get_by_role("dialog"), table(page, "Projects")
+
+    button(page, "Edit thrid").click()
+    dialog.get_by_label("Name").fill("third")
+    check_accessible(page)
+    button(page, "Save").click()
+    button(page, "Remove third").click()
+    dialog.get_by_label("Type the project's name").fill("thrid")
+    page.keyboard.press("Enter")
+    expect(dialog.get_by_role("alert")).to_contain_text("Type “third”")
+    dialog.get_by_label("Type the project's name").fill("third")
+    page.keyboard.press("Enter")
+    expect(listed).not_to_contain_text("third")
+
+    site.api.delete(f"tokens/{token['id']}").raise_for_status()
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange', { bubbles: true }))")
+    expect(page.get_by_role("alert")).to_contain_text("Your session has ended")
+    expect(listed).to_contain_text("multipliers")
+    expect(button(page, "Edit multipliers")).to_have_count(0)

@@ -1,4 +1,4 @@
-import { QueryClient } from "@tanstack/react-query";
+import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import createClient, { type MethodResponse } from "openapi-fetch";
 
 import type { components, paths } from "./schema";
@@ -21,7 +21,18 @@ export class ApiError extends Error {
   }
 }
 
+/** A refusal for want of a token shows that the session may have ended. */
+function checkSession(error: Error) {
+  if (error instanceof ApiError && error.status === 401) {
+    void queryCache.invalidateQueries({ queryKey: ["session"] });
+  }
+}
+
 export const queryCache = new QueryClient({
+  queryCache: new QueryCache({
+    onError: (error, { queryKey }) => queryKey[0] !== "session" && checkSession(error),
+  }),
+  mutationCache: new MutationCache({ onError: checkSession }),
   defaultOptions: {
     queries: {
       staleTime: 5_000,

@@ -3,6 +3,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { useAction } from "../api/actions";
 import { api, body, type Schemas } from "../api/client";
 import { useRights } from "../shell/session";
+import { ActionButton } from "../ui/ActionButton";
 import { Refusal } from "../ui/Refusal";
 
 export function BisectButton(search: Schemas["NewBisection"]) {
@@ -15,14 +16,13 @@ export function BisectButton(search: Schemas["NewBisection"]) {
   return (
     <>
       <Refusal error={start.error} />
-      <button
-        type="button"
+      <ActionButton
         title={maintainer ? "Find the commit behind this change" : "Sign in as a maintainer first"}
         disabled={!maintainer || start.isPending}
         onClick={() => start.mutate(undefined)}
       >
         Bisect
-      </button>
+      </ActionButton>
     </>
   );
 }

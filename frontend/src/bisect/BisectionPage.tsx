@@ -3,10 +3,8 @@ import { Link, useParams } from "@tanstack/react-router";
 import { useMemo } from "react";
 
 import { api, body, type Schemas } from "../api/client";
-import { seriesQuery } from "../api/queries";
 import { percentChange, plural, sentence, utcTime } from "../format";
-import { seriesLabel } from "../history/tracks";
-import { useLiveRun } from "../runs/queries";
+import { imageName } from "../operations";
 import { useOwnProject } from "../shell/project";
 import {
   changeColumn,
@@ -35,23 +33,22 @@ export function BisectionPage() {
     queryFn: () => body(api.GET("/api/v1/bisections/{bisection_id}", { params })),
     refetchInterval: ({ state }) => state.data?.state === "running" && 1_000,
   });
+  useOwnProject(query.data?.project);
   const { started_by, created_at } = query.data ?? {};
   const started = created_at ? ` Started ${utcTime(created_at)} by ${started_by ?? ""}.` : "";
   return (
     <Page
       title={`Bisection ${id}`}
       about={`Halves a range of commits until one is left.${started}`}
+      actions={
+        <Link className="button" to="/bisections">
+          All bisections
+        </Link>
+      }
     >
-      <Loaded query={query}>{(bisection) => <OfRun bisection={bisection} />}</Loaded>
+      <Loaded query={query}>{(bisection) => <Search bisection={bisection} />}</Loaded>
     </Page>
   );
-}
-
-/** A bisection names its series by id, and its runs say of which project that is. */
-function OfRun({ bisection }: { bisection: Bisection }) {
-  const run = useLiveRun(bisection.probes[0]?.run ?? 0);
-  useOwnProject(run.data?.project);
-  return <Loaded query={run}>{({ project }) => <Search {...{ bisection, project }} />}</Loaded>;
 }
 
 const STATE_TONES: Partial<Record<Probe["state"], Tone>> = { running: "busy", failed: "bad" };
@@ -66,6 +63,7 @@ function columnsOf({ metric, probes, culprit }: Bisection, method: string): Colu
   };
   const role = (probe: Probe) => {
     if (probe.commit.sha === culprit?.sha) return "the step";
+    if (probe.skipped) return `skipped: ${probe.status ?? "no such benchmark"}`;
     return probe === first ? "start" : probe === last ? "end" : "";
   };
   const figure = (probe?: Probe) => (typeof probe?.value === "number" ? probe.value : null);
@@ -93,10 +91,9 @@ function columnsOf({ metric, probes, culprit }: Bisection, method: string): Colu
   ];
 }
 
-function Search({ bisection, project }: { bisection: Bisection; project: string }) {
-  const { state, message, culprit, probes } = bisection;
-  const series = useQuery(seriesQuery(project)).data?.find(({ id }) => id === bisection.series);
-  const method = series ? methodLabel(series) : "";
+function Search({ bisection }: { bisection: Bisection }) {
+  const { project, state, message, culprit, probes } = bisection;
+  const method = methodLabel(bisection);
   const columns = useMemo(() => columnsOf(bisection, method), [bisection, method]);
   const blamed = (probe: Probe) => probe.commit.sha === culprit?.sha;
   const base = probes[probes.findIndex(blamed) - 1]?.commit.sha;
@@ -127,7 +124,11 @@ function Search({ bisection, project }: { bisection: Bisection; project: string 
         )}
         {message && <p>{sentence(message)}</p>}
         {culprit && base && (
-          <Link className="button" to="/compare" search={{ base, head: culprit.sha, open: id }}>
+          <Link
+            className="button"
+            to="/compare"
+            search={{ project, base, head: culprit.sha, open: id }}
+          >
             See what it changed
           </Link>
         )}
@@ -135,11 +136,9 @@ function Search({ bisection, project }: { bisection: Bisection; project: string 
       <Panel
         title="Measured commits"
         about={
-          series && (
-            <Link to="/history" search={{ series: id, at: culprit?.sha }}>
-              {seriesLabel(series)}
-            </Link>
-          )
+          <Link to="/history" search={{ project, series: id, at: culprit?.sha }}>
+            {imageName(bisection)}, {method}
+          </Link>
         }
       >
         <DataTable

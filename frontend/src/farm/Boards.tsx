@@ -5,6 +5,7 @@ import { targetColumn } from "../results/columns";
 import { useRights } from "../shell/session";
 import { type Column, field } from "../table/columns";
 import { DataTable } from "../table/DataTable";
+import { ActionButton } from "../ui/ActionButton";
 import { Mark, MethodTag, type Tone } from "../ui/badges";
 import { DialogForm } from "../ui/DialogForm";
 import { formText, TextField } from "../ui/fields";
@@ -79,14 +80,13 @@ export function Boards({ boards }: { boards: Board[] }) {
   const actions = (board: Board) => (
     <>
       {ordersFor(board).map((order, position) => (
-        <button
+        <ActionButton
           key={position}
-          type="button"
           aria-label={`${order} ${board.name}`}
           onClick={() => command.mutate({ order, board })}
         >
           {order}
-        </button>
+        </ActionButton>
       ))}
       {!board.reserved_by && <Reserve board={board} />}
     </>

@@ -3,6 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { useMemo } from "react";
 
 import { branchesQuery, historyQuery, seriesQuery } from "../api/queries";
+import { SeriesBisections } from "../bisect/Bisections";
 import { plural } from "../format";
 import { openRunsQuery } from "../runs/queries";
 import { type Project, WithProject } from "../shell/project";
@@ -27,7 +28,15 @@ const WIDER = new Map([
 
 export function HistoryPage() {
   return (
-    <Page title="History" about="Any series over commits, in git order.">
+    <Page
+      title="History"
+      about="Any series over commits, in git order."
+      actions={
+        <Link className="button" to="/bisections">
+          Bisections
+        </Link>
+      }
+    >
       <WithProject>{(project) => <OfProject project={project} />}</WithProject>
     </Page>
   );
@@ -117,6 +126,7 @@ function History({ project, all }: { project: Project; all: Series[] }) {
       ) : (
         <Empty title="No series is chosen">Tick one above.</Empty>
       )}
+      <SeriesBisections project={project.name} series={chosen.map(Number)} />
     </>
   );
 }

@@ -3,14 +3,19 @@ import { useState } from "react";
 
 import { useAction } from "../api/actions";
 import { api, body, type Schemas } from "../api/client";
-import { Field, formText, SelectField, TextField } from "../ui/fields";
+import { ActionButton } from "../ui/ActionButton";
+import { formText, SelectField } from "../ui/fields";
 import { Refusal } from "../ui/Refusal";
-
-const CONNECTIONS: Record<string, string> = {
-  git: "Any git repository",
-  token: "GitHub, by token (statuses)",
-  app: "GitHub, by App (checks)",
-};
+import {
+  CONNECTIONS,
+  CredentialFields,
+  FolderField,
+  githubOf,
+  given,
+  NameField,
+  RepositoryField,
+  UrlField,
+} from "./settings";
 
 const ACCESS: Record<string, string> = {
   default: "Private if it needs credentials",
@@ -18,35 +23,22 @@ const ACCESS: Record<string, string> = {
   public: "Public: anyone may read",
 };
 
-function projectOf(form: FormData, access: string): Schemas["NewProject"] {
-  const given = (name: string) => formText(form, name) || null;
-  const repository = given("repository");
-  return {
-    name: formText(form, "name"),
-    url: given("url"),
-    manifest_folder: given("folder"),
-    private: access === "default" ? null : access === "private",
-    github: repository
-      ? {
-          repository,
-          token: given("token"),
-          app_id: given("app_id"),
-          app_key: given("app_key"),
-          webhook_secret: given("webhook_secret"),
-        }
-      : null,
-  };
-}
+const projectOf = (form: FormData, access: string): Schemas["NewProject"] => ({
+  name: formText(form, "name"),
+  url: given(form, "url"),
+  manifest_folder: given(form, "folder"),
+  private: access === "default" ? null : access === "private",
+  github: githubOf(form),
+});
 
-const SECRET = { type: "password", autoComplete: "new-password" };
-
-export function AddProject() {
+export function AddProject({ onSaved }: { onSaved: (project: Schemas["SavedProject"]) => void }) {
   const [connection, setConnection] = useState("git");
   const [access, setAccess] = useState("default");
   const navigate = useNavigate();
   const add = useAction(async (form: FormData) => {
-    const { name } = await body(api.POST("/api/v1/projects", { body: projectOf(form, access) }));
-    await navigate({ to: "/runs", search: { project: name } });
+    const added = await body(api.POST("/api/v1/projects", { body: projectOf(form, access) }));
+    onSaved(added);
+    if (!added.warning) await navigate({ to: "/runs", search: { project: added.name } });
   });
   return (
     <form
@@ -57,13 +49,7 @@ export function AddProject() {
       }}
     >
       <div className="fields">
-        <TextField
-          label="Name"
-          name="name"
-          required
-          pattern="[A-Za-z0-9][A-Za-z0-9._\-]*"
-          title="Letters, digits, dots, hyphens and underscores"
-        />
+        <NameField />
         <SelectField
           label="Connection"
           value={connection}
@@ -71,24 +57,8 @@ export function AddProject() {
           describe={(name) => CONNECTIONS[name] ?? name}
           onChange={setConnection}
         />
-        {connection === "git" ? (
-          <TextField
-            key="url"
-            label="Git URL, or a path on the server"
-            name="url"
-            required
-            size={48}
-          />
-        ) : (
-          <TextField
-            label="Repository"
-            name="repository"
-            required
-            placeholder="owner/name"
-            size={32}
-          />
-        )}
-        <TextField label="Manifest folder" name="folder" placeholder="the root, or firmware" />
+        {connection === "git" ? <UrlField required /> : <RepositoryField />}
+        <FolderField />
         <SelectField
           label="Access"
           value={access}
@@ -99,33 +69,14 @@ export function AddProject() {
       </div>
       {connection !== "git" && (
         <div className="fields">
-          {connection === "token" && (
-            <TextField label="GitHub token" name="token" required {...SECRET} />
-          )}
-          {connection === "app" && (
-            <>
-              <TextField label="App ID" name="app_id" required />
-              <Field label="The App's private key (PEM)">
-                {(id) => (
-                  <textarea id={id} name="app_key" required cols={48} rows={1} spellCheck={false} />
-                )}
-              </Field>
-            </>
-          )}
-          <TextField
-            label="Webhook secret"
-            name="webhook_secret"
-            minLength={16}
-            placeholder="none: poll instead"
-            {...SECRET}
-          />
+          <CredentialFields connection={connection} />
         </div>
       )}
       <Refusal error={add.error} />
       <div>
-        <button className="primary" disabled={add.isPending}>
+        <ActionButton className="primary" disabled={add.isPending}>
           Add project
-        </button>
+        </ActionButton>
       </div>
     </form>
   );

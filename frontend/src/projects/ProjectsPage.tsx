@@ -1,6 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
+import { useState } from "react";
 
+import type { Schemas } from "../api/client";
 import { projectsQuery, sessionQuery } from "../api/queries";
 import type { Project } from "../shell/project";
 import { useRights } from "../shell/session";
@@ -11,6 +13,7 @@ import { Page, Panel } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
 import { Access, accessOf } from "./Access";
 import { AddProject } from "./AddProject";
+import { EditProject, RemoveProject } from "./ChangeProject";
 
 const columns: Column<Project>[] = [
   field("name", "Project", {
@@ -45,11 +48,27 @@ const columns: Column<Project>[] = [
 export function ProjectsPage() {
   const { admin } = useRights();
   const visitor = useQuery(sessionQuery).data === null;
+  const [saved, onSaved] = useState<Schemas["SavedProject"]>();
+  const actions = (project: Project) => (
+    <>
+      <EditProject {...{ project, onSaved }} />
+      <RemoveProject project={project} />
+    </>
+  );
   return (
     <Page title="Projects" about="The repositories that this server measures.">
       <Panel title="Add a project">
-        {admin ? <AddProject /> : <p className="inset muted">Sign in as an admin to add one.</p>}
+        {admin ? (
+          <AddProject onSaved={onSaved} />
+        ) : (
+          <p className="inset muted">Sign in as an admin to add one.</p>
+        )}
       </Panel>
+      {saved?.warning && (
+        <p className="notice warn" role="alert">
+          {saved.name} was saved. {saved.warning}
+        </p>
+      )}
       <Panel title={visitor ? "Public projects on this server" : "Projects on this server"}>
         <Loaded query={useQuery(projectsQuery)}>
           {(projects) => (
@@ -57,6 +76,7 @@ export function ProjectsPage() {
               name="Projects"
               rows={projects}
               columns={columns}
+              actions={admin ? actions : undefined}
               rowKey={(project) => project.name}
               empty={
                 visitor ? (

@@ -1,8 +1,11 @@
+import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 
 import { useAction } from "../api/actions";
 import { api, body, type Schemas } from "../api/client";
+import { BisectionLink, bisectionsQuery } from "../bisect/Bisections";
 import { plural, utcTime } from "../format";
+import { PullLink } from "../pulls/PullList";
 import { noticeColumn, operationColumn, strategyColumn, targetColumn } from "../results/columns";
 import { Failures } from "../results/Failures";
 import { ResultsTable } from "../results/ResultsTable";
@@ -10,12 +13,13 @@ import { useOwnProject } from "../shell/project";
 import { useRights } from "../shell/session";
 import { type Column, field } from "../table/columns";
 import { DataTable } from "../table/DataTable";
+import { ActionButton } from "../ui/ActionButton";
 import { Sha } from "../ui/badges";
 import { Facts, Page, Panel } from "../ui/layout";
 import { RunLink } from "../ui/links";
 import { Refusal } from "../ui/Refusal";
 import { Empty, Loaded } from "../ui/states";
-import { ProgressBar, progressText, RunStateMark, triggerText } from "./progress";
+import { ProgressBar, progressText, RunStateMark } from "./progress";
 import { isOpen, type RunDetail, useLiveRun, usePendingImages, useRunResults } from "./queries";
 import { RunLog } from "./RunLog";
 
@@ -71,9 +75,13 @@ function Actions({ run }: { run: RunDetail }) {
   return (
     <>
       <Refusal error={action.error} />
-      <button type="button" disabled={action.isPending} onClick={() => action.mutate(undefined)}>
+      <ActionButton
+        key={label}
+        disabled={action.isPending}
+        onClick={() => action.mutate(undefined)}
+      >
         {label}
-      </button>
+      </ActionButton>
     </>
   );
 }
@@ -98,7 +106,7 @@ function Summary({ run }: { run: RunDetail }) {
           )}
         </p>
         {run.message && (
-          <p className={`notice ${run.state === "failed" ? "bad" : ""}`}>{run.message}</p>
+          <p className={`notice ${run.state === "failed" ? "bad" : "warn"}`}>{run.message}</p>
         )}
         {run.board_waits.map(({ target, images, reason, gives_up_at }) => (
           <p key={target} className="notice warn">
@@ -116,7 +124,7 @@ function Summary({ run }: { run: RunDetail }) {
               </>
             ),
             Started: `${utcTime(run.created_at)} by ${run.started_by}`,
-            Trigger: triggerText(run),
+            Trigger: <Trigger run={run} />,
             Ended: run.finished_at && utcTime(run.finished_at),
             "Retry of": run.retry_of && <RunLink run={run.retry_of} />,
             Targets: filters.targets?.join(", "),
@@ -125,11 +133,29 @@ function Summary({ run }: { run: RunDetail }) {
             Boards:
               run.boards.length > 0 &&
               run.boards.join(", ") + (run.simulators ? "" : ", without simulators"),
+            Overlay: run.overlay && <code title={run.overlay}>{run.overlay.slice(0, 12)}</code>,
             Inputs: run.thorough && "thorough, with many more random ones",
           }}
         />
       </div>
     </Panel>
+  );
+}
+
+/** What started a run, with a link to its pull request or its bisection. */
+function Trigger({ run }: { run: RunDetail }) {
+  const { project, trigger, pull_request: number } = run;
+  const search = useQuery({
+    ...bisectionsQuery({ run: run.id }),
+    enabled: trigger === "bisect",
+    refetchInterval: false,
+  }).data?.[0];
+  if (search) return <BisectionLink id={search.id} project={project} />;
+  if (!number) return trigger;
+  return (
+    <>
+      {trigger} <PullLink project={project} number={number} />
+    </>
   );
 }
 

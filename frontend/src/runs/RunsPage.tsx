@@ -1,6 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 
 import { duration, utcTime } from "../format";
+import { PullList } from "../pulls/PullList";
 import { type Project, WithProject } from "../shell/project";
 import { useRights } from "../shell/session";
 import { type Column, commitColumn, csvOnly, field, numberColumn } from "../table/columns";
@@ -9,7 +11,6 @@ import { Page, Panel } from "../ui/layout";
 import { RunLink } from "../ui/links";
 import { Empty, Loaded } from "../ui/states";
 import { ProgressBar, progressText, RunStateMark, secondsBetween, triggerText } from "./progress";
-import { PullRequests } from "./PullRequests";
 import { type Run, runsQuery } from "./queries";
 import { StartRun } from "./StartRun";
 
@@ -56,7 +57,15 @@ const columns: Column<Run>[] = [
 
 export function RunsPage() {
   return (
-    <Page title="Runs" about="A run builds and measures one commit.">
+    <Page
+      title="Runs"
+      about="A run builds and measures one commit."
+      actions={
+        <Link className="button" to="/bisections">
+          Bisections
+        </Link>
+      }
+    >
       <WithProject>{(project) => <Runs project={project} />}</WithProject>
     </Page>
   );
@@ -74,8 +83,7 @@ function Runs({ project }: { project: Project }) {
           <p className="inset muted">Sign in as a maintainer to start, cancel and retry runs.</p>
         )}
       </Panel>
-      {project.github?.problem && <p className="notice bad">GitHub: {project.github.problem}</p>}
-      {project.github && <PullRequests project={project.name} />}
+      {project.github && <PullList project={project} onlyOpen />}
       <Panel title="Recent runs" about={runs.data?.length === LISTED && `The newest ${LISTED}.`}>
         <Loaded query={runs}>
           {(rows) => (

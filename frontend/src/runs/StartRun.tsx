@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { useId } from "react";
+import { useId, useState } from "react";
 
 import { useAction } from "../api/actions";
 import { api, body } from "../api/client";
 import { branchesQuery, farmQuery, targetsQuery } from "../api/queries";
 import { distinct } from "../format";
 import type { Project } from "../shell/project";
+import { ActionButton } from "../ui/ActionButton";
 import { Checkbox, formText, TextField } from "../ui/fields";
 import { Refusal } from "../ui/Refusal";
 import { useUrlState } from "../url";
@@ -16,6 +17,8 @@ const patterns = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 const ticked = (form: FormData, name: string) =>
   form.getAll(name).filter((value) => typeof value === "string");
 
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 export function StartRun({ project }: { project: Project }) {
   const [{ ref }] = useUrlState();
   const navigate = useNavigate();
@@ -23,9 +26,12 @@ export function StartRun({ project }: { project: Project }) {
   const branches = useQuery(branchesQuery(project.name)).data ?? [];
   const targets = useQuery(targetsQuery).data ?? [];
   const boards = distinct(useQuery(farmQuery).data?.boards.map((board) => board.target) ?? []);
+  // However often this form is sent unchanged, the server starts one run.
+  const [key, setKey] = useState(newKey);
   const start = useAction((form: FormData) =>
     body(
       api.POST("/api/v1/runs", {
+        params: { header: { "Idempotency-Key": key } },
         body: {
           project: project.name,
           ref: formText(form, "ref") || null,
@@ -42,6 +48,7 @@ export function StartRun({ project }: { project: Project }) {
   return (
     <form
       className="inset stack"
+      onChange={() => setKey(newKey())}
       onSubmit={(event) => {
         event.preventDefault();
         start.mutate(new FormData(event.currentTarget), {
@@ -95,9 +102,9 @@ export function StartRun({ project }: { project: Project }) {
       )}
       <Refusal error={start.error} />
       <div>
-        <button className="primary" disabled={start.isPending}>
+        <ActionButton className="primary" disabled={start.isPending}>
           Start run
-        </button>
+        </ActionButton>
       </div>
     </form>
   );

@@ -6,7 +6,7 @@ import { Facts, Page } from "../ui/layout";
 import { Failure, Loading } from "../ui/states";
 import { METHODS, TIMING_CAVEAT, TIMINGS } from "../vocabulary";
 import { ProjectSwitch } from "./project";
-import { Session } from "./session";
+import { Session, SessionWatch } from "./session";
 import { chooseTheme, useTheme } from "./theme";
 
 const PAGES = [
@@ -15,6 +15,7 @@ const PAGES = [
   ["/strategies", "Strategies"],
   ["/compare", "Compare"],
   ["/runs", "Runs"],
+  ["/pulls", "Pull requests"],
   ["/farm", "Farm"],
   ["/literature", "Literature"],
   ["/projects", "Projects"],
@@ -64,6 +65,7 @@ export function Shell() {
         </div>
       </header>
       <main id="content" tabIndex={-1}>
+        <SessionWatch />
         <Content />
       </main>
       <footer className="muted">

@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
 
 import { api, body, queryCache } from "../api/client";
 import { sessionQuery } from "../api/queries";
@@ -22,6 +23,34 @@ export function SignInButton() {
       </p>
       <TextField label="Token" name="token" type="password" required />
     </DialogForm>
+  );
+}
+
+const SESSION_CHECK_MS = 10_000;
+
+/** Notices a session that was revoked or has run out, drops what it had loaded, and says so. */
+export function SessionWatch() {
+  const identity = useQuery({
+    ...sessionQuery,
+    refetchInterval: ({ state }) => !!state.data && SESSION_CHECK_MS,
+    refetchOnWindowFocus: "always",
+  }).data;
+  const [seen, setSeen] = useState(identity);
+  const [ended, setEnded] = useState(false);
+  if (identity !== seen) {
+    // Signing out resets the query, so only a session that ends by itself goes straight to null.
+    setEnded(identity === null && !!seen);
+    setSeen(identity);
+  }
+  useEffect(() => {
+    if (ended) void queryCache.resetQueries({ predicate: (q) => q.queryKey[0] !== "session" });
+  }, [ended]);
+  return (
+    ended && (
+      <p className="notice warn" role="alert">
+        Your session has ended: its token was revoked, or it has run out. Sign in again.
+      </p>
+    )
   );
 }
 

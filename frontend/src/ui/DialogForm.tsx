@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 
 import { useAction } from "../api/actions";
+import { ActionButton } from "./ActionButton";
 import { Refusal } from "./Refusal";
 
 interface DialogFormProps {
@@ -23,9 +24,9 @@ export function DialogForm({ opener, title, submit, action, children }: DialogFo
   }, [open]);
   return (
     <>
-      <button type="button" aria-label={title} onClick={() => setOpen(true)}>
+      <ActionButton aria-label={title} onClick={() => setOpen(true)}>
         {opener}
-      </button>
+      </ActionButton>
       {open && (
         <dialog ref={dialog} aria-labelledby={heading} onClose={() => setOpen(false)}>
           <form
@@ -39,12 +40,10 @@ export function DialogForm({ opener, title, submit, action, children }: DialogFo
             {children}
             <Refusal error={write.error} />
             <div className="row">
-              <button className="primary" disabled={write.isPending}>
+              <ActionButton className="primary" disabled={write.isPending}>
                 {submit}
-              </button>
-              <button type="button" onClick={close}>
-                Cancel
-              </button>
+              </ActionButton>
+              <ActionButton onClick={close}>Cancel</ActionButton>
             </div>
           </form>
         </dialog>
