@@ -97,3 +97,16 @@ def test_a_result_without_instructions_says_why(api):
     answer = api.get(f"entries/{api.get('results')[0]['entry']}/disassembly")
     assert answer["missing"].startswith("An earlier release measured this result")
     assert answer["instructions"] == []
+
+
+def test_timed_lengths_and_waivers_reach_rows_and_entries(api):
+    lengths = [{"name": "long", "bytes": 64, "cycles": 1000, "checked": False}]
+    api.measured(build("sha256"), result=measurement(lengths=lengths, waivers={"abc": "why"}))
+    (row,) = csv.DictReader(io.StringIO(api.visitor.get("results.csv").content.decode("utf-8-sig")))
+    assert (row["timed_bytes"], row["cycles_per_byte"]) == ("64", "15.62")
+    assert row["timed_lengths"].startswith(
+        "long: 1,000 cycles for 64 bytes, 15.62 per byte (answer"
+    )
+    assert row["waived"].endswith("'abc' is waived: why")
+    entry = api.get(f"entries/{row['entry']}")
+    assert (entry["lengths"], entry["waivers"]) == (lengths, {"abc": "why"})

@@ -1,7 +1,9 @@
 import pytest
 
 from curvebench_common.comparison import Acceptance, Figures, SeriesKey, Side, compare, judge
+from curvebench_common.report import Format, Report, render
 from curvebench_common.results.measurements import Budget, Thresholds
+from curvebench_common.results.scope import Scope, TimedLength
 from curvebench_common.results.yardstick import OwnVectors, Yardstick
 
 KEY = SeriesKey("stm32f407", "x448", "fast", "modelled")
@@ -199,3 +201,26 @@ def test_an_acceptance_covers_what_was_shown_and_never_a_wrong_answer():
     for head in ({KEY: {"timing": "leaks"}, OTHER: {}}, {KEY: {}, OTHER: {"cycles": 20_000}}):
         assert compare(base, side(head)).accepting(word).outcome == "fail"
     assert accepted(compare(base, side({KEY: WRONG, OTHER: {}}))).outcome == "fail"
+
+
+def test_every_timed_length_is_gated_and_a_new_waiver_changes_the_yardstick():
+    def side(short, **waivers):
+        lengths = [
+            TimedLength(name="long", bytes=100, cycles=BASE.cycles),
+            TimedLength(name="short", bytes=10, cycles=short),
+        ]
+        figures = BASE._replace(scope=Scope(lengths=lengths, waivers=waivers))
+        return Side({KEY: figures}, yardstick=Yardstick())
+
+    def found(base, head):
+        (change,) = compare(base, head).changes
+        return change.kind, change.failures
+
+    assert found(side(2000), side(1999)) == ("better", [])
+    assert found(side(2000), side(2002)) == ("worse", [])
+    slower = "cycles at the length 'short' rose from 2,000 to 2,003, by more than 0.1%"
+    assert found(side(2000), side(2003)) == ("worse", [slower])
+    assert found(side(1), side(1, zero="why"))[1] == ["it now waives the vector 'zero': why"]
+    standing = compare(side(1, zero="why"), side(1, zero="because"))
+    assert standing.outcome == "pass"
+    assert "'zero' is waived: because" in render(Report("pass", "b", "a", standing), Format.TABLE)

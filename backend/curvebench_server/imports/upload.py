@@ -23,7 +23,7 @@ from curvebench_common.importing.wire import (
     ImportedEntry,
     NewImport,
 )
-from curvebench_common.results.columns import COVERAGE_COLUMNS, TRACKING_COLUMNS
+from curvebench_common.results.columns import COVERAGE_COLUMNS, SCOPE_COLUMNS, TRACKING_COLUMNS
 from curvebench_common.results.judging import Figures
 from curvebench_server.results.store import SeriesName, content_key
 
@@ -173,7 +173,8 @@ class _Reader:
 def _key(said: dict[str, Any]) -> str:
     """Figures that lack a later release's columns keep the key that any release gave them."""
     first = dict(said)
-    later = [[first.pop(name) for name in group] for group in (COVERAGE_COLUMNS, TRACKING_COLUMNS)]
+    groups = (COVERAGE_COLUMNS, TRACKING_COLUMNS, SCOPE_COLUMNS)
+    later = [[first.pop(name) for name in group] for group in groups]
     given = (value for group in later if any(v is not None for v in group) for value in group)
     return content_key("imported", *first.values(), *given)
 

@@ -8,6 +8,7 @@ from sqlalchemy import func
 
 from curvebench_common.results.judging import Exposure, Figures
 from curvebench_common.results.measurements import Budget
+from curvebench_common.results.scope import Scope
 from curvebench_server.results.models import Build, Result
 
 
@@ -44,3 +45,8 @@ def figures_of(cells: Sequence[Any], *more: Any) -> Figures:
 @lru_cache(256)
 def exposure_of(stored: str | None) -> Exposure | None:
     return Exposure.model_validate_json(stored) if stored else None
+
+
+@lru_cache(256)
+def scope_of(stored: str | None) -> Scope | None:
+    return Scope.model_validate_json(stored) if stored else None

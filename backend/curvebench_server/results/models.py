@@ -105,6 +105,11 @@ class Result(Base):
     secret_spread: Mapped[int | None] = mapped_column(BigInteger)
     secret_stack_bytes: Mapped[int | None] = mapped_column(BigInteger)
     secret_register_bytes: Mapped[int | None] = mapped_column(BigInteger)
+    scope: Mapped[str | None]
+    """A `Scope` as JSON. An imported result has only the three columns that describe one."""
+    timed_bytes: Mapped[int | None] = mapped_column(BigInteger)
+    timed_lengths: Mapped[str | None]
+    waived: Mapped[str | None]
     residue: Mapped[dict[str, Any] | None]
     divergence: Mapped[dict[str, Any] | None]
     vectors: Mapped[str | None]

@@ -12,12 +12,13 @@ from fastapi.responses import FileResponse, StreamingResponse
 from curvebench_common.images.source_lines import SourceMap
 from curvebench_common.results.columns import spreadsheet_safe
 from curvebench_common.results.judging import Exposure
+from curvebench_common.results.scope import Scope
 from curvebench_server.errors import NotFound
 from curvebench_server.projects.graph import branch_tips, graph_of
 from curvebench_server.projects.guard import StillAllowed
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.responses import plain_json
-from curvebench_server.results.judged import exposure_of
+from curvebench_server.results.judged import exposure_of, scope_of
 from curvebench_server.results.models import Build, Entry, Result, Series
 from curvebench_server.results.rows import (
     AFTER_IDS,
@@ -122,6 +123,7 @@ def get_entry(entry_id: EntryId, server: ThisServer) -> EntryDetail:
             "stack_wiped": result.stack_wiped,
             "divergence": divergence,
             **dict(exposure),
+            **dict(scope_of(result.scope) or Scope()),
             "expect_wiped": build.expect_wiped or [],
             "residue": result.residue,
             "secret_spread": result.secret_spread,

@@ -14,7 +14,8 @@ from sqlalchemy import Connection, Select, exists, func, select
 from sqlalchemy.orm import Session
 
 from curvebench_common.manifest.recipes import matches
-from curvebench_common.results.columns import LAST_COLUMNS
+from curvebench_common.results.columns import LAST_COLUMNS, SCOPE_COLUMNS
+from curvebench_common.results.scope import cycles_per_byte
 from curvebench_server.errors import NotFound
 from curvebench_server.projects.graph import Span, branch_tips, graph_of
 from curvebench_server.projects.lookup import find_project, match_commit
@@ -71,8 +72,12 @@ _SHARED_FIELDS = of_entries(
     Result.timing_basis,
     Result.secret_stack_bytes,
     Result.secret_register_bytes,
+    Result.timed_bytes,
+    Result.timed_lengths,
+    Result.waived,
     *judged_cells(),
 )
+_TIMED_BYTES = -JUDGED - len(SCOPE_COLUMNS)
 AFTER_IDS = -len(LAST_COLUMNS)
 """Where the shared fields are split, for the ids to go between."""
 
@@ -84,7 +89,11 @@ _Commits = dict[int, tuple[str, datetime]]
 def shared_fields(connection: Connection, entries: Collection[int]) -> list[Row]:
     """Return each entry's id, and then all its fields but for its commit's and its ids."""
     rows = connection.execute(_SHARED_FIELDS.where(one_of(Entry.id, entries))).all()
-    return [(*row[:-JUDGED], *figures_of(row[-JUDGED:]).summary) for row in rows]
+    judged = ((row, figures_of(row[-JUDGED:])) for row in rows)
+    return [
+        (*row[:-JUDGED], cycles_per_byte(figures.cycles, row[_TIMED_BYTES]), *figures.summary)
+        for row, figures in judged
+    ]
 
 
 def commit_fields(project: str, sha: str, committed_at: datetime) -> tuple[str, str, str]:

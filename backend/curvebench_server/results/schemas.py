@@ -15,6 +15,7 @@ from curvebench_common.results.measurements import (
     Timing,
     VectorResult,
 )
+from curvebench_common.results.scope import TimedLength
 from curvebench_server.server import MAX_ID
 
 _PATTERNS = "Shell-style patterns; repeat it for several."
@@ -93,6 +94,10 @@ class ResultRow(BaseModel):
     )
     secret_stack_bytes: int | None = Field(description="Left behind at the return, if tracked.")
     secret_register_bytes: int | None
+    timed_bytes: int | None = Field(description="The named length that `cycles` stands for.")
+    timed_lengths: str | None = Field(description="The cycles at each named length, in words.")
+    waived: str | None = Field(description="The vectors that the manifest leaves out, and why.")
+    cycles_per_byte: float | None
     fails_on: Topic | None = Field(description="The gravest of the findings. Null if it passes.")
     findings: str = Field(description="Why it doesn't pass.")
 
@@ -115,6 +120,8 @@ class EntryDetail(ResultRow):
     declarations: list[Declaration]
     residue: Residue | None
     secret_spread: int | None
+    lengths: list[TimedLength]
+    waivers: dict[str, str]
     source_lines: dict[int, str] = Field(
         description="By address, of the places, their callers and the declarations."
     )

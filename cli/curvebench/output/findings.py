@@ -7,13 +7,17 @@ from curvebench_common.chips.targets import TARGETS
 from curvebench_common.results.columns import COLUMNS, LAST_COLUMNS
 from curvebench_common.results.judging import Figures
 from curvebench_common.results.measurements import Measurement, tried_everything
+from curvebench_common.results.scope import cycles_per_byte
 
 Row = dict[str, object]
+
+_FAILURES_NAMED = 10
 
 
 def row_of(entry: Entry, project: str, commit: str | None, committed_at: str | None) -> Row:
     build, result, figures = entry.build, entry.result, _located(entry)
     fails_on, findings = figures.summary
+    scope, timed = figures.scope.columns() if figures.scope else {}, result and result.lengths
     known: Row = {
         "project": project,
         "commit": commit,
@@ -27,6 +31,8 @@ def row_of(entry: Entry, project: str, commit: str | None, committed_at: str | N
         "timing_basis": result.timing_basis if result and result.timing else None,
         "secret_stack_bytes": figures.secret_stack_bytes,
         "secret_register_bytes": figures.secret_register_bytes,
+        **scope,
+        "cycles_per_byte": cycles_per_byte(figures.cycles, timed[0].bytes if timed else None),
         "fails_on": fails_on,
         "findings": findings,
     }
@@ -62,9 +68,11 @@ def _located(entry: Entry) -> Figures:
 def remarks_on(entry: Entry) -> list[str]:
     """Return what a reader should know of a result, whether or not it passes."""
     result, figures = entry.result, _located(entry)
+    remarks = figures.scope.described_waivers() if figures.scope else []
     if result is None or result.status != "pass":
-        return []
-    remarks = []
+        return remarks + _further_failures(result)
+    if result.lengths:
+        remarks.append("\n  ".join(length.describe() for length in result.lengths))
     if figures.timing_detail and figures.fails_on != "timing":
         remarks.append(f"passes as {result.timing}: {figures.timing_detail}")
     if result.detail:
@@ -74,6 +82,13 @@ def remarks_on(entry: Entry) -> list[str]:
     if result.residue and any(finding.topic == "residue" for finding in figures.findings):
         remarks.append(f"{result.residue.describe()}, from {' and '.join(result.residue.sources)}")
     return remarks + [declaration.describe() for declaration in result.declarations]
+
+
+def _further_failures(result: Measurement | None) -> list[str]:
+    """A result's detail is of the first vector that failed."""
+    labels = [f"'{each.label}'" for each in result.vectors if not each.passed][1:] if result else []
+    more = f" and {len(labels) - _FAILURES_NAMED:,} more" * (len(labels) > _FAILURES_NAMED)
+    return [f"it also fails on {', '.join(labels[:_FAILURES_NAMED])}{more}"] if labels else []
 
 
 def _places(entry: Entry, result: Measurement) -> Iterator[str]:

@@ -25,6 +25,7 @@ _TABLE_COLUMNS = {
     "strategy": "strategy",
     "status": "status",
     "cycles": "cycles",
+    "cycles_per_byte": "per byte",
     "instructions": "instructions",
     "flash_bytes": "flash B",
     "ram_bytes": "RAM B",
@@ -50,8 +51,9 @@ def print_json(rows: Sequence[Row]) -> None:
 
 def print_results_table(rows: Sequence[Row]) -> None:
     columns = dict(_TABLE_COLUMNS)
-    if not any(row["heap_bytes"] for row in rows):
-        del columns["heap_bytes"]
+    for rare in ("cycles_per_byte", "heap_bytes"):
+        if not any(row[rare] for row in rows):
+            del columns[rare]
     if all(row["secret_stack_bytes"] is None for row in rows):
         del columns["secret_stack_bytes"], columns["secret_register_bytes"]
     cells = [

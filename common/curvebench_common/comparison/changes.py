@@ -9,6 +9,7 @@ from curvebench_common.comparison.figures import SeriesKey
 from curvebench_common.comparison.objection import Objection
 from curvebench_common.results.judging import Figures
 from curvebench_common.results.measurements import Budget, Thresholds
+from curvebench_common.results.scope import TimedLength
 from curvebench_common.results.toolchain import installed_tools_differ
 
 Kind = Literal[
@@ -86,12 +87,14 @@ def judge(
     kind: Kind = "fixed" if base else "added"
     gap = "it has not run all its vectors" if head.partial else ""
     if base and base.passes:
-        growth = _growth(base, head)
-        kind = _kind(base, head, growth)
-        if any(growth) and _retooled(base, head):
+        growth, lengths = _growth(base, head), _growth_at_other_lengths(base, head)
+        moves = [*growth, *(more for _, more in lengths)]
+        kind = _kind(base, head, moves)
+        if any(moves) and _retooled(base, head):
             gap = gap or "the two sides were built or measured with different tools"
         elif kind == "worse":
             objections += _beyond_thresholds(base, growth, thresholds)
+            objections += _slower_lengths(lengths, thresholds.cycles_percent)
     if kind == "unchanged" and not objections:
         kind = "unjudged" if gap else "still-broken" if head.broken else kind
     return Change(key, base, head, kind, tuple(objections), gap)
@@ -136,6 +139,25 @@ def _growth(base: Figures, head: Figures) -> list[int]:
     if abs(growth[0]) <= max(base.spread, head.spread):
         growth[0] = 0
     return growth
+
+
+def _growth_at_other_lengths(base: Figures, head: Figures) -> list[tuple[TimedLength, int]]:
+    """The first timed length is the figure `cycles`."""
+    if not (base.scope and head.scope):
+        return []
+    after = {(each.name, each.bytes): each.cycles for each in head.scope.lengths}
+    moves = ((b, after.get((b.name, b.bytes), b.cycles) - b.cycles) for b in base.scope.lengths[1:])
+    return [(before, more) for before, more in moves if abs(more) > max(base.spread, head.spread)]
+
+
+def _slower_lengths(growth: list[tuple[TimedLength, int]], percent: float) -> Iterator[Objection]:
+    for before, more in growth:
+        if 100 * more > percent * before.cycles:
+            yield Objection(
+                "cycles",
+                f"cycles at the length '{before.name}' rose from {before.cycles:,} to "
+                f"{before.cycles + more:,}, by more than {percent:g}%",
+            )
 
 
 def _over_budget(base: Figures | None, head: Figures, gate: Budget | None) -> Iterator[Objection]:

@@ -9,7 +9,12 @@ from curvebench_common.comparison.changes import KINDS, Change, Kind, judge
 from curvebench_common.comparison.figures import SeriesKey, relative_change
 from curvebench_common.comparison.objection import Objection
 from curvebench_common.comparison.secrecy import NEW_PLACE
-from curvebench_common.comparison.yardsticks import DECLARED, YardstickChange, loosened_thresholds
+from curvebench_common.comparison.yardsticks import (
+    DECLARED,
+    WAIVED,
+    YardstickChange,
+    loosened_thresholds,
+)
 from curvebench_common.results.judging import Figures
 from curvebench_common.results.measurements import Budget, Thresholds
 from curvebench_common.results.yardstick import Yardstick
@@ -181,7 +186,9 @@ def _first_ever(changes: list[Change]) -> list[Change]:
     """The first commit with a manifest sets the yardstick: nothing in it is a change."""
     return [
         change._replace(
-            objections=tuple(o for o in change.objections if o.topic not in (NEW_PLACE, DECLARED))
+            objections=tuple(
+                o for o in change.objections if o.topic not in (NEW_PLACE, DECLARED, WAIVED)
+            )
         )
         for change in changes
     ]

@@ -13,6 +13,7 @@ from curvebench_common.results.measurements import Thresholds, timing_is_worse
 from curvebench_common.results.yardstick import OwnVectors, Yardstick
 
 DECLARED = "declaration"
+WAIVED = "waiver"
 
 
 def loosened_thresholds(base: Thresholds, head: Thresholds) -> Iterator[Objection]:
@@ -43,7 +44,7 @@ class YardstickChange:
         if base and head:
             return list(self._between(key, base, key, head))
         if not (old and old.base and head and head.passes):
-            return list(_declared(None, head)) if head else []
+            return [*_declared(None, head), *_waived(None, head)] if head else []
         own = {each.topic for each in change.objections}
         found = (
             *judge(key, old.base, head, self._thresholds, old.base.budget).objections,
@@ -66,6 +67,8 @@ class YardstickChange:
                 yield Objection("expect_wiped", f"expect_wiped no longer has {where}")
         if head.exposure:
             yield from _declared(base, head)
+        if head.scope:
+            yield from _waived(base, head)
         if base.budget and base.budget != head.budget and base.toolchain == head.toolchain:
             for metric, limit in base.budget:
                 now = getattr(head.budget, metric, None)
@@ -122,6 +125,13 @@ def _declared(base: Figures | None, head: Figures) -> Iterator[Objection]:
     )
     for declaration in new_declarations(before, after):
         yield Objection(DECLARED, f"it now says that {declaration.describe()}")
+
+
+def _waived(base: Figures | None, head: Figures) -> Iterator[Objection]:
+    before, after = (side.scope.waivers if side and side.scope else {} for side in (base, head))
+    for vector, reason in after.items():
+        if vector not in before:
+            yield Objection(WAIVED, f"it now waives the vector '{vector}': {reason}")
 
 
 def _changed_vectors(base: OwnVectors, head: OwnVectors, varies: bool) -> Iterable[Objection]:

@@ -18,12 +18,12 @@ _MAX_CELL = 2000
 def format_table(
     header: Sequence[str], rows: Sequence[Sequence[Cell]], right: Collection[str] = ()
 ) -> str:
-    """Columns that hold an integer are set flush right, as are those named in `right`."""
+    """Columns that hold a number are set flush right, as are those named in `right`."""
     table = Table(box=None, show_header=False, pad_edge=False)
     columns = []
     for place, name in enumerate(header):
         cells = [row[place] for row in rows]
-        numeric = name in right or any(isinstance(cell, int) for cell in cells)
+        numeric = name in right or any(isinstance(cell, int | float) for cell in cells)
         table.add_column(justify="right" if numeric else "left", no_wrap=True)
         columns.append(Text("\n".join(map(_text, (name, *cells)))))
     table.add_row(*columns)  # as one tall row, which rich lays out three times as fast as many
@@ -44,4 +44,6 @@ def printable(text: str) -> str:
 def _text(cell: Cell) -> str:
     if cell is None:
         return "-"
+    if isinstance(cell, float):
+        return f"{cell:,.2f}"
     return f"{cell:,}" if isinstance(cell, int) else printable(one_line(str(cell), _MAX_CELL))

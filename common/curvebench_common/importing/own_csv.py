@@ -12,15 +12,37 @@ from curvebench_common.importing.collector import Collector, Fields, plain_name
 from curvebench_common.importing.dates import Dates
 from curvebench_common.importing.numbers import WholeNumbers
 from curvebench_common.importing.sheets import checked_width, is_blank
-from curvebench_common.results.columns import COLUMNS, COVERAGE_COLUMNS, TRACKING_COLUMNS, unguarded
+from curvebench_common.results.columns import (
+    COLUMNS,
+    COVERAGE_COLUMNS,
+    SCOPE_COLUMNS,
+    TRACKING_COLUMNS,
+    unguarded,
+)
 from curvebench_common.results.leaks import TimingBasis
 from curvebench_common.results.measurements import Coverage, Method, Status, Timing
 
 FIGURES = COLUMNS[COLUMNS.index("cycles") : COLUMNS.index("timing")]
 
-_READ = (*COLUMNS, "expect_timing", "source", "branch", *COVERAGE_COLUMNS, *TRACKING_COLUMNS)
-_NUMBERS = (*FIGURES, "vectors_skipped", "secret_stack_bytes", "secret_register_bytes")
-_SERVERS_OWN = tuple(map(column_key, ("run", "series", "entry", "notice", "fails_on", "findings")))
+_READ = (
+    *COLUMNS,
+    "expect_timing",
+    "source",
+    "branch",
+    *COVERAGE_COLUMNS,
+    *TRACKING_COLUMNS,
+    *SCOPE_COLUMNS,
+)
+_NUMBERS = (
+    *FIGURES,
+    "vectors_skipped",
+    "secret_stack_bytes",
+    "secret_register_bytes",
+    "timed_bytes",
+)
+_SERVERS_OWN = tuple(
+    map(column_key, ("run", "series", "entry", "notice", "cycles_per_byte", "fails_on", "findings"))
+)
 _NAMES = ("project", "target", "operation", "strategy", "source", "branch")
 _CHOICES = {
     "method": Method,

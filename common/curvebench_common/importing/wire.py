@@ -54,6 +54,9 @@ class ImportedEntry(BaseModel, extra="forbid"):
     timing_basis: TimingBasis | None = None
     secret_stack_bytes: Figure = None
     secret_register_bytes: Figure = None
+    timed_bytes: Figure = None
+    timed_lengths: Text | None = None
+    waived: Text | None = None
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:

@@ -37,6 +37,7 @@ Size = Annotated[int, Field(ge=1, le=MAX_BUFFER_BYTES)]
 Value = Text | int
 Length = Annotated[int, Field(ge=0, le=MAX_BUFFER_BYTES)]
 Range = Annotated[list[Length], Field(min_length=2, max_length=2)]
+Secrecy = bool | Annotated[list[Range], Field(min_length=1, max_length=100)] | None
 Names = Annotated[list[Name], Field(min_length=1, max_length=32)]
 Match = Name | bool | int | Annotated[list[Name | int], Field(min_length=1, max_length=100)]
 
@@ -95,7 +96,7 @@ class Strategy(Part):
 class Input(_Table):
     name: Name
     bytes: Size
-    secret: bool | None = None
+    secret: Secrecy = None
     setup: bool = False
 
 
@@ -107,7 +108,7 @@ class ParameterEntry(_Table):
     null: Name | None = None
     bytes: Size | Name | None = None
     bits: Name | None = None
-    secret: bool | Annotated[list[Range], Field(min_length=1, max_length=100)] | None = None
+    secret: Secrecy = None
     setup: bool = False
     type: Name = "size_t"
     value: int | str | None = None

@@ -133,6 +133,15 @@ class Report:
                     if c.head and c.head.exposure and (declared := c.head.exposure.declarations)
                 ],
             ),
+            Section(
+                "Waived vectors",
+                "",
+                [
+                    (str(c.key), "; ".join(waived))
+                    for c in self.comparison.changes
+                    if c.head and c.head.scope and (waived := c.head.scope.described_waivers())
+                ],
+            ),
         ]
         named = [("This commit", whole), *((str(c.key), c.objections) for c in changes)]
         for who in self.comparison.accepted_by:

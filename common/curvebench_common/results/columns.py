@@ -33,9 +33,13 @@ COVERAGE_COLUMNS = ("vectors_skipped", "coverage")
 
 TRACKING_COLUMNS = ("timing_basis", "secret_stack_bytes", "secret_register_bytes")
 
+SCOPE_COLUMNS = ("timed_bytes", "timed_lengths", "waived")
+
 LAST_COLUMNS = (
     *COVERAGE_COLUMNS,
     *TRACKING_COLUMNS,
+    *SCOPE_COLUMNS,
+    "cycles_per_byte",
     "fails_on",
     "findings",
 )

@@ -14,6 +14,7 @@ from curvebench_common.results.measurements import (
     Timing,
     timing_is_worse,
 )
+from curvebench_common.results.scope import Scope
 
 Topic = Literal["status", "timing", "residue", "budget"]
 """What a result can fail on, the gravest first."""
@@ -60,6 +61,7 @@ class Figures(NamedTuple):
     budget: Budget | None = None
 
     exposure: Exposure | None = None
+    scope: Scope | None = None
     varies: bool = False
     """Whether the cycles differ from one timed input to the next."""
     partial: bool = False
@@ -80,6 +82,7 @@ class Figures(NamedTuple):
             known |= {
                 "timing_detail": timing_detail(result),
                 "exposure": Exposure.of(result),
+                "scope": result.scope,
                 "varies": result.cycles_min != result.cycles_max,
                 "partial": result.coverage == "partial",
             }

@@ -12,6 +12,7 @@ from curvebench_common.results.leaks import (
     TimingBasis,
     Wiped,
 )
+from curvebench_common.results.scope import Scope, TimedLength
 
 Status = Literal["pass", "wrong", "crash", "timeout", "too-big", "build-error"]
 Method = Literal["simulated", "modelled", "board", "virtual-board", "imported"]
@@ -111,25 +112,6 @@ class VectorResult(BaseModel):
     got: str | None = None
 
 
-class TimedLength(BaseModel):
-    """The cycles at one of an operation's named lengths."""
-
-    name: str
-    bytes: int
-    cycles: int
-    checked: bool = True
-    """False if no vector has this length, and no other operation checked the answer."""
-
-    @property
-    def cycles_per_byte(self) -> float | None:
-        return round(self.cycles / self.bytes, 2) if self.bytes else None
-
-    def describe(self) -> str:
-        each = f", {self.cycles_per_byte:,.2f} a byte" if self.bytes else ""
-        caveat = "" if self.checked else " (answer not checked)"
-        return f"{self.name}: {self.cycles:,} cycles for {self.bytes:,} bytes{each}{caveat}"
-
-
 class Divergence(BaseModel):
     """The first instruction that behaves differently for two secrets.
 
@@ -182,13 +164,16 @@ class Measurement(BaseModel):
     divergence: Divergence | None = None
     """What the comparison of runs found, where no place accounts for it."""
     lengths: list[TimedLength] = []
-    """The first is the one that `cycles` stands for."""
     waivers: dict[str, str] = {}
-    """The built-in vectors that the manifest leaves out, each with its reason."""
     vectors: list[VectorResult] = []
     profile: list[ProfileNode] = []
     instruction_costs: str = ""
     """Of the same input as the profile. `results.instructions.unpack_costs` reads it."""
+
+    @property
+    def scope(self) -> Scope | None:
+        known = self.lengths or self.waivers
+        return Scope(lengths=self.lengths, waivers=self.waivers) if known else None
 
     @property
     def coverage(self) -> Coverage:

@@ -65,6 +65,11 @@ export function Figures({ row, budget }: { row: ResultRow; budget?: Schemas["Bud
       >
         <Quantity value={row.cycles} />
       </Stat>
+      {row.cycles_per_byte !== null && (
+        <Stat label="Cycles per byte" note={`for ${integer(row.timed_bytes ?? 0)} bytes`}>
+          {decimal(row.cycles_per_byte)}
+        </Stat>
+      )}
       {target && time !== null && (
         <Stat label="Time" note={`at ${megahertz(target.clock_hz)}`}>
           {decimal(time)} ms

@@ -18,6 +18,7 @@ import { Figures } from "./Figures";
 import { ProfileGraph } from "./FlameGraph";
 import { Origin } from "./Origin";
 import { framesOf } from "./profile";
+import { Scope } from "./Scope";
 import { Declarations, Places } from "./Secrets";
 import { FailingInputs, Vectors } from "./vectors";
 import { Verdict } from "./Verdict";
@@ -78,6 +79,7 @@ function Result({ entry }: { entry: Entry }) {
       )}
       {!unbuilt && <Figures row={entry} budget={entry.budget} />}
       <FailingInputs entry={entry} />
+      <Scope entry={entry} />
       <div className="columns">
         {unbuilt ? <BuildLog entry={entry} /> : <Verdict entry={entry} />}
         <Origin entry={entry} />

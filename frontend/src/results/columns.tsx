@@ -79,4 +79,5 @@ export const resultColumns: Column<ResultRow>[] = [
   ...csvFields("branch"),
   noticeColumn,
   ...csvFields("vectors_skipped", "coverage"),
+  ...csvFields("timed_bytes", "timed_lengths", "waived", "cycles_per_byte"),
 ];

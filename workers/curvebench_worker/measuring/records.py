@@ -5,7 +5,8 @@ from statistics import median_low
 
 from curvebench_common.images.elf import Program
 from curvebench_common.images.plan import Case, Plan
-from curvebench_common.results.measurements import Measurement, TimedLength, VectorResult
+from curvebench_common.results.measurements import Measurement, VectorResult
+from curvebench_common.results.scope import TimedLength
 from curvebench_worker.measuring.checking import Mistake
 from curvebench_worker.runners.interface import Fault
 

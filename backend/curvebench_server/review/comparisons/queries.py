@@ -10,7 +10,7 @@ from curvebench_common.comparison import Figures, SeriesKey
 from curvebench_common.manifest.recipes import matches
 from curvebench_common.wire import BOARD_METHODS, Filters
 from curvebench_server.projects.models import Commit
-from curvebench_server.results.judged import JUDGED, exposure_of, figures_of, judged_cells
+from curvebench_server.results.judged import JUDGED, exposure_of, figures_of, judged_cells, scope_of
 from curvebench_server.results.models import Build, Entry, Result, Series, of_entries
 
 _Query = Select[*tuple[Any, ...]]
@@ -27,6 +27,7 @@ def _cells(entry: type[Entry], build: type[Build], result: type[Result]) -> tupl
     return (
         *judged_cells(build, result),
         result.exposure,
+        result.scope,
         func.coalesce(result.cycles_min != result.cycles_max, False),
         _is_partial(result),
         build.toolchain,
@@ -61,6 +62,7 @@ def _pairs() -> tuple[_Query, _Query]:
     suspect = or_(
         result.status != "pass",
         result.timing.in_(["leaks", "constant-cycles"]),
+        result.waived.is_not(None),
         _is_partial(result),
     )
     changed = or_(
@@ -143,9 +145,10 @@ def read_figures(
 
 
 def _figures(db: Session, series_id: int, key: SeriesKey, cells: Sequence[Any]) -> Figures:
-    exposure, *others, image, entry = cells[JUDGED:]
+    exposure, scope, *others, image, entry = cells[JUDGED:]
     spread = _spread(db, series_id, image) if key.method in BOARD_METHODS else 0
-    return figures_of(cells, exposure and exposure_of(exposure), *others, spread, entry)
+    stored = exposure and exposure_of(exposure), scope and scope_of(scope)
+    return figures_of(cells, *stored, *others, spread, entry)
 
 
 def _spread(db: Session, series_id: int, image_id: int | None) -> int:

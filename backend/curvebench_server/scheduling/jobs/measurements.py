@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError
 from curvebench_common.results.judging import Exposure, secret_bytes, timing_detail
+from curvebench_common.results.scope import Scope
 from curvebench_common.wire import PostedResult
 from curvebench_server.results.known import Outcome, known_of
 from curvebench_server.results.models import Result
@@ -33,12 +34,14 @@ def draft_result(artifacts: Artifacts, posted: PostedResult) -> Result:
     """Store a result's files, which is too slow to do inside a transaction."""
     measured = posted.measurement
     listing = posted.listing and gzip.compress(to_json(posted.listing), 6, mtime=0)
-    exposure = Exposure.of(measured)
+    exposure, scope = Exposure.of(measured), measured.scope
     apart = {"vectors", "profile", "instruction_costs", "timing_basis", *Exposure.model_fields}
-    apart |= {"lengths", "waivers"}
+    apart |= set(Scope.model_fields)
     return Result(
         **measured.model_dump(exclude=apart),
         **secret_bytes(measured),
+        **(scope.columns() if scope else {}),
+        scope=scope.model_dump_json() if scope else None,
         exposure=exposure.model_dump_json() if exposure else None,
         timing_basis=measured.timing_basis if measured.timing else None,
         coverage=measured.coverage,
