@@ -211,6 +211,7 @@ GOOD = "Count = 1\nmsg = aa\nmd = 01\n\n"
         (HASH, GOOD + "Count = 2\nmsg = aa\n", "line 5: the vector has no field 'md', only Count"),
         (HASH, GOOD * 2 + "Count = 3\nmsg = aa\nbb\nmd = 01", "line 11: 'bb' is not of the form"),
         (HASH, GOOD * 2 + "other = 1", "line 9: no vector follows"),
+        (HASH, "msg = aa\nmd = 01\n\n" * 2 + "k = 1\n\n" * 3, "line 7: the vector has no field"),
         (HASH, "Msg = aa\nMSG = bb\nmd = 01", "'msg' could be Msg or MSG"),
         (HASH, f"msg = {'00' * 65_536}\nmd = 01", "line 1, field 'msg': it has 65,536 bytes"),
         (HASH, "version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "Git LFS pointer"),

@@ -75,7 +75,7 @@ def test_a_bad_value_is_named_by_file_row_and_column(read, row, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "has no header"),
+        ("", "is empty"),
         ("00a1b2c3,12e3\n", "names the columns: key,output"),
         ("Title\nkey;result\n", "row 2: the header has no column 'output'"),
         ("key,output,KEY\n", "row 1: two columns are named 'key'"),

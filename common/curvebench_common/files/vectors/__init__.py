@@ -48,6 +48,8 @@ def read_records(
 
 def _text_of(path: Path) -> str:
     text = read_text(path, MAX_FILE_BYTES)
+    if not text or text.isspace():
+        raise UserError(f"{path} is empty. Put the vectors in it.")
     if text.startswith(_LFS_POINTER):
         raise UserError(
             f"{path} is a Git LFS pointer, not the file itself. Run `git lfs pull`. Commits are "

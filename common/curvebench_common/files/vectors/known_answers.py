@@ -50,6 +50,7 @@ def records(path: Path, text: str, max_vectors: int) -> Iterator[Record]:
     """Yield each block of values, with those of the headings and the shared blocks above it.
 
     A block that has none of a usual vector's fields is shared, as the key is in the files for CCM.
+    A run of such blocks that are alike is another kind of vector.
     """
     blocks = list(islice(_blocks(path, text), 2 * max_vectors + 2))
     if not blocks:
@@ -60,12 +61,14 @@ def records(path: Path, text: str, max_vectors: int) -> Iterator[Record]:
     of_headings: _Fields = {}
     shared: _Fields = {}
     after_vector = False
-    for block in blocks:
+    for index, block in enumerate(blocks):
         if block.headings:
             headings = block.headings if after_vector else [*headings, *block.headings]
             headings = headings[-_MAX_FIELDS:]
             of_headings = _fields_of(headings)
-        after_vector = not usual.isdisjoint(block.fields)
+        nearby = blocks[max(0, index - 1) : index + 2]
+        in_a_run = sum(other.fields.keys() == block.fields.keys() for other in nearby) > 1
+        after_vector = in_a_run or not usual.isdisjoint(block.fields)
         start = next(iter(block.fields.values()))[1]
         if after_vector:
             sections = tuple(heading for heading, _ in headings)
