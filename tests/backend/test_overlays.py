@@ -77,6 +77,7 @@ def test_tags_are_backfilled_and_shown(scene, repository, releases):
         (aside, ["v1.1"], 1500),
         (releases[2], ["v2.0"], 3000),
     ]
+    assert {row["overlay"] for row in scene.api.get("results")} == {wanted["overlay"]}
     assert scene.api.get("comparison", base="v1.0", head="v2.0")["verdict"] == "fail"
     assert "Did you mean 'v2.0'" in scene.api.admin.post("backfills", json={"tags": ["2.0"]}).text
 

@@ -72,6 +72,7 @@ _SHARED_FIELDS = of_entries(
     Result.timing_basis,
     Result.secret_stack_bytes,
     Result.secret_register_bytes,
+    Build.overlay,
     Result.timed_bytes,
     Result.timed_lengths,
     Result.waived,

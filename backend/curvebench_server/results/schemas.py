@@ -94,6 +94,7 @@ class ResultRow(BaseModel):
     )
     secret_stack_bytes: int | None = Field(description="Left behind at the return, if tracked.")
     secret_register_bytes: int | None
+    overlay: str = Field(description="The digest of what was laid over the commit, or empty.")
     timed_bytes: int | None = Field(description="The named length that `cycles` stands for.")
     timed_lengths: str | None = Field(description="The cycles at each named length, in words.")
     waived: str | None = Field(description="The vectors that the manifest leaves out, and why.")

@@ -40,8 +40,8 @@ _NUMBERS = (
     "secret_register_bytes",
     "timed_bytes",
 )
-_SERVERS_OWN = tuple(
-    map(column_key, ("run", "series", "entry", "notice", "cycles_per_byte", "fails_on", "findings"))
+_SERVERS_OWN = column_keys(
+    ["run", "series", "entry", "overlay", "notice", "cycles_per_byte", "fails_on", "findings"]
 )
 _NAMES = ("project", "target", "operation", "strategy", "source", "branch")
 _CHOICES = {

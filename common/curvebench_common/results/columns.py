@@ -38,6 +38,7 @@ SCOPE_COLUMNS = ("timed_bytes", "timed_lengths", "waived")
 LAST_COLUMNS = (
     *COVERAGE_COLUMNS,
     *TRACKING_COLUMNS,
+    "overlay",
     *SCOPE_COLUMNS,
     "cycles_per_byte",
     "fails_on",

@@ -68,7 +68,7 @@ const figureColumns = (metric: Metric): Column<Row>[] => [
     id: "remarks",
     header: "Remarks",
     value: ({ mark, sample, base = "" }) =>
-      mark && sample.after_gap ? `from some commit after ${shortSha(base)}` : "",
+      mark && sample.after_gap && !sample.retooled ? `from some commit after ${shortSha(base)}` : "",
     kind: "prose",
   },
   csvOnly("base_commit", (row) => row.base ?? null),
@@ -170,7 +170,8 @@ export function PointsInView({ scene, metric }: PointsProps) {
         ...(tagged ? { cell: (row: Row) => <Tags commit={row} /> } : { kind: "csv" }),
       },
       field("committed_at", "Date", { text: (row) => row.committed_at.slice(0, 10) }),
-      field("branch", "Branch", branching ? { facet: true } : { kind: "csv" }),
+      // No facet: its URL parameter would be that of the page's own choice of branch.
+      field("branch", "Branch", branching ? {} : { kind: "csv" }),
       field("subject", "Subject", { kind: "prose" }),
       ...figureColumns(metric),
     ],

@@ -63,7 +63,7 @@ export const resultColumns: Column<ResultRow>[] = [
   operationColumn,
   linkedStrategyColumn,
   methodColumn,
-  ...csvFields("runner", "toolchain"),
+  ...csvFields("runner", "toolchain", "overlay"),
   metricColumn("cycles"),
   ...csvFields("cycles_min", "cycles_max"),
   numberColumn("instructions", "Instructions", (row) => row.instructions),
