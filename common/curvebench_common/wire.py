@@ -28,6 +28,9 @@ TREE_DIGEST_HEADER = "Curvebench-Tree-Digest"
 
 MAX_OFFERS = 5_000
 
+MAX_JOBS_AT_ONCE = 16
+"""For one slot, of jobs so quick that a request for each would slow it down."""
+
 MAX_MESSAGE = 2000
 """The server keeps this many characters of a fault's cause."""
 
@@ -201,8 +204,19 @@ class PostedResult(BaseModel):
     fingerprint: Name
     listing: Listing | None = None
     """Only from a simulator."""
-    then_claim: Claim | None = None
-    """Spares the server a request and a transaction for each job."""
+
+
+class LeasedResult(PostedResult):
+    job_id: int = Field(ge=1, lt=2**31)
+    lease: Name
+
+
+class PostedResults(BaseModel):
+    """A slot's results, with its wish for the next jobs: one request and one transaction."""
+
+    results: list[LeasedResult] = Field(min_length=1, max_length=MAX_JOBS_AT_ONCE)
+    then_claim: Claim
+    at_most: int = Field(1, ge=1, le=MAX_JOBS_AT_ONCE)
 
 
 class JobEnd(BaseModel):

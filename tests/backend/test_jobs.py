@@ -92,14 +92,48 @@ def test_a_build_job_that_is_taken_up_again_knows_what_is_posted(api, let_pass):
     ]
 
 
-def test_a_result_may_bring_the_next_job_but_only_once(api):
-    api.start()
-    api.worker.build(build("x448"), build("x25519"), build("ed448.sign"))
-    job, wish = api.worker.claim("simulators"), {"worker": "w", "queues": ["simulators"]}
-    body = {"measurement": measurement().model_dump(), "fingerprint": "1", "then_claim": wish}
-    first, repeated = (job.request("result", body).json() for _ in range(2))
-    assert (first["job_id"], repeated) == (job.lease["job_id"] + 1, None)
-    HeldJob(api.worker, first).post_result().raise_for_status()
+def test_results_bring_the_next_quick_jobs_but_only_once(api):
+    def post(*leases):
+        result = {"measurement": measurement().model_dump(), "fingerprint": "1"}
+        results = [result | {"job_id": one["job_id"], "lease": one["id"]} for one in leases]
+        wish = {"then_claim": {"worker": "w", "queues": ["simulators"]}, "at_most": 16}
+        reply = api.worker.client.post("jobs/results", json={"results": results, **wish})
+        return reply.raise_for_status().json()
+
+    slow, elf = build("x448")
+    run = api.start()
+    quick = [build(f"int{bits}.mul") for bits in range(12)]
+    api.worker.build(*quick, (slow.model_copy(update={"slow": True}), elf), build("fp448.mul"))
+    first = api.worker.claim("simulators").lease
+    leases = post(first)
+    assert (len(leases), post(first)) == (6, []), "it leaves half of the others"
+
+    lost, *kept = leases
+    HeldJob(api.worker, lost).end("returned").raise_for_status()
+    sizes, leases = [], post(lost, *kept)
+    assert leases[0]["job_id"] == lost["job_id"]
+    while leases:
+        sizes.append(len(leases))
+        leases = post(*leases)
+    assert sizes == [4, 2, 1, 1], "the slow one comes alone"
+    assert api.get(f"runs/{run}")["state"] == "finished"
+    assert len(api.get("results")) == api.get(f"runs/{run}")["progress"]["passed"] == 14
+
+
+def test_a_job_whose_files_never_come_back_is_given_up(api):
+    run = api.start()
+    api.worker.build(build("x448"), build("x25519"))
+    api.server.artifacts.path(build("x448")[0].image.elf).write_bytes(b"cut")
+    api.worker.claim("simulators").post_result().raise_for_status()
+    for _ in range(api.server.settings.max_attempts):
+        job = api.worker.claim("builds")
+        assert job.order["already_built"] == [["atmega2560", "x25519", "portable"]]
+        job.post_builds(build("x448", code="of another compiler"), total=2).raise_for_status()
+        job.end("built").raise_for_status()
+        assert api.worker.claim("simulators") is None
+    ended = api.get(f"runs/{run}")
+    assert (ended["state"], ended["progress"]["passed"]) == ("failed", 1)
+    assert "building didn't bring them back" in ended["message"]
 
 
 def test_a_worker_may_pass_over_slow_jobs_but_never_over_more_urgent_ones(api):

@@ -18,7 +18,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-from curvebench_common.wire import LEASE_HEADER, CheckIn, Claim, PostedResult
+from curvebench_common.wire import (
+    CheckIn,
+    Claim,
+    LeasedResult,
+    PostedResults,
+)
 from tests.support.firmware import build_bundled, measure_bundled
 from tests.support.lab import TARGET, cpu_seconds, lab
 from tests.support.services import wait_until
@@ -65,8 +70,8 @@ def throughput(farm):
         connection = http.client.HTTPConnection("127.0.0.1", farm.api.base_url.port, timeout=60)
         headers = {"Authorization": f"Bearer {farm.token}", "Content-Type": "application/json"}
 
-        def post(path, body, **more):
-            connection.request("POST", f"/api/v1/{path}", body.encode(), headers | more)
+        def post(path, body):
+            connection.request("POST", f"/api/v1/{path}", body.encode(), headers)
             reply = connection.getresponse()
             text = reply.read()
             assert reply.status == 200, text
@@ -74,8 +79,8 @@ def throughput(farm):
 
         wish = Claim(worker=f"w{number}", queues=["simulators"])
         own = CheckIn(session=wish.worker, name=wish.worker, host="h", queues=wish.queues, slots=1)
-        result = PostedResult(measurement=measured, fingerprint="1", then_claim=wish)
-        result = result.model_dump_json()
+        result = LeasedResult(job_id=1, lease="NUMBER", measurement=measured, fingerprint="1")
+        result = PostedResults(results=[result], then_claim=wish).model_dump_json()
         together.wait()
         check_in_at, lease = 0, post("jobs/claim", wish.model_dump_json())
         while lease and time.monotonic() < start["time"] + LOAD_SECONDS:
@@ -83,7 +88,8 @@ def throughput(farm):
                 post("workers/check-in", own.model_dump_json())
                 check_in_at = time.monotonic() + CHECK_IN_SECONDS
             body = result.replace("NUMBER", lease["id"])
-            lease = post(f"jobs/{lease['job_id']}/result", body, **{LEASE_HEADER: lease["id"]})
+            body = body.replace('"job_id":1,', f'"job_id":{lease["job_id"]},')
+            lease = next(iter(post("jobs/results", body)), None)
 
     with ThreadPoolExecutor(SIMULATED_WORKERS) as pool:
         list(pool.map(work, range(SIMULATED_WORKERS)))

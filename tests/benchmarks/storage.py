@@ -17,10 +17,11 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from curvebench_common.wire import MAX_JOBS_AT_ONCE
 from tests.benchmarks import storage_writes
 from tests.benchmarks.storage_data import PERIOD, PROJECT, SERIES, sha
 from tests.benchmarks.storage_lnt import served_by_lnt
-from tests.benchmarks.storage_server import processor_seconds, served, timed, timed_in_turns
+from tests.benchmarks.storage_server import Timing, processor_seconds, served, timed, timed_in_turns
 from tests.support.dashboard import CHROMIUM_FLAGS
 
 HISTORY_SECONDS, COMPARISON_SECONDS, PAGE_SECONDS = 0.1, 0.3, 1.0
@@ -164,10 +165,19 @@ def time_pages(server, options):
 
 
 def time_worker(server, options):
-    builds, results = zip(*storage_writes.runs(server, options.requests + 1), strict=True)
-    timings = timed_in_turns((server.pids, builds), (server.pids, results))
-    yield report("a worker's 3,500 builds, 98% measured before", timings[0])
-    yield report("the 70 jobs of the others", timings[1])
+    count = options.requests + 1
+    builds, results = zip(*storage_writes.runs(server, count, options.jobs_at_once), strict=True)
+    sides = [(server.pids, builds), (server.pids, results)]
+    if options.lnt:
+        sides.append((options.lnt.pids, options.lnt.submissions(count)))
+    building, measuring, *lnt = timed_in_turns(*sides)
+    yield report("a worker's 3,500 builds, 98% measured before", building)
+    yield report("the 70 jobs of the others", measuring)
+    seconds = [sum(pair) for pair in zip(building.seconds, measuring.seconds, strict=True)]
+    whole = Timing(seconds, building.processor + measuring.processor)
+    yield report("storing a commit, by a worker", whole)
+    for timing in lnt:
+        yield report_lnt(whole, timing, 5)
 
 
 def time_storing(server, options):
@@ -217,6 +227,9 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--requests", type=int, default=20, help="for each route")
     parser.add_argument("--visits", type=int, default=5, help="for each page")
+    parser.add_argument(
+        "--jobs-at-once", type=int, default=MAX_JOBS_AT_ONCE, help="1 for slow jobs"
+    )
     parser.add_argument("--csv-rows", type=int, default=500_000, help="where to stop reading")
     parser.add_argument(
         "--lnt", dest="lnt_command", metavar="COMMAND", help="time LNT too, beside PostgreSQL"

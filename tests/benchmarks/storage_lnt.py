@@ -23,11 +23,12 @@ _TOKEN = "benchmark"
 _API = "api/db_default/v4/nts"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lnt:
     http: httpx.Client
     commits: int
     pids: list[int]
+    submitted: int = 0
 
     def histories(self, count):
         fields = self.http.get(f"{_API}/fields").raise_for_status().json()["fields"]
@@ -53,7 +54,9 @@ class Lnt:
             reply = self.http.post(f"{_API}/runs", content=body, headers={"AuthToken": _TOKEN})
             assert reply.json()["success"], reply.text
 
-        return [partial(post, _report(self.commits + n)) for n in range(1, count + 1)]
+        first = self.commits + self.submitted + 1
+        self.submitted += count
+        return [partial(post, _report(first + n)) for n in range(count)]
 
 
 def _name(series):

@@ -8,7 +8,14 @@ from sqlalchemy import update
 
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.results.measurements import Measurement
-from curvebench_common.wire import BuildTotals, Claim, JobEnd, PostedResult
+from curvebench_common.wire import (
+    MAX_JOBS_AT_ONCE,
+    BuildTotals,
+    Claim,
+    JobEnd,
+    LeasedResult,
+    PostedResults,
+)
 from curvebench_server.projects.models import Project
 from curvebench_server.results.models import Series
 from curvebench_worker.service.client import ServerClient
@@ -40,11 +47,11 @@ def imports(served, count):
     return [partial(post, body(served.commits + n)) for n in range(1, count + 1)]
 
 
-def runs(served, count):
+def runs(served, count, at_once=MAX_JOBS_AT_ONCE):
     """Return pairs of functions that post the next commit with the worker's own client.
 
     The first posts its builds, which gives an entry to each image that was measured before. The
-    second claims the jobs of the others and posts their results, one at a time.
+    second claims the jobs of the others and posts their results, as one slot does with quick jobs.
     """
     repository = GitRepository(served.folder / "repository")
     with served.database.writing() as db:
@@ -63,13 +70,19 @@ def runs(served, count):
         client.end(lease, JobEnd(outcome="built"))
         return time.perf_counter() - start
 
+    def measured(lease, commit):
+        found = Measurement(
+            method=TARGETS[lease.order.target].simulator_method, **figures(1, commit)
+        )
+        ids = {"job_id": lease.job_id, "lease": lease.id}
+        return LeasedResult(**ids, measurement=found, fingerprint=FINGERPRINT)
+
     def post_results(commit):
-        start, lease = time.perf_counter(), client.claim(wish)
-        while lease:
-            method = TARGETS[lease.order.target].simulator_method
-            found = Measurement(method=method, **figures(1, commit))
-            result = PostedResult(measurement=found, fingerprint=FINGERPRINT, then_claim=wish)
-            lease = client.post_result(lease, result)
+        start, leases = time.perf_counter(), [client.claim(wish)]
+        while leases:
+            results = [measured(lease, commit) for lease in leases]
+            posted = PostedResults(results=results, then_claim=wish, at_most=at_once)
+            leases = client.post_results(posted)
         seconds = time.perf_counter() - start
         progress = served.api.get(f"runs/{started[-1]}").json()["progress"]
         assert (progress["passed"], progress["reused"]) == (len(SERIES), len(SERIES) * 0.98)

@@ -1,4 +1,4 @@
-"""`curvebench`, with boards that are simulators in disguise, and so quick enough for 1,000 jobs.
+"""`curvebench`, with boards that are simulators in disguise, and so quick enough for many jobs.
 
 `--boards FOLDER/a+b` offers the boards a and b. Files in that folder stand for the hardware:
 
@@ -12,6 +12,7 @@ Every tenth result is posted twice.
 """
 
 import fcntl
+import os
 from contextlib import contextmanager, suppress
 
 from curvebench.main import main
@@ -23,6 +24,8 @@ from curvebench_worker.runners.interface import BenchFault, Fault
 from curvebench_worker.sandbox.bubblewrap import Sandbox
 from curvebench_worker.service.client import ServerClient
 from curvebench_worker.simulators.runner import Simulator
+
+_JOB_SECONDS = float(os.environ.get("STAND_IN_SECONDS", 0.3))
 
 
 class StandInBoard:
@@ -68,7 +71,7 @@ class StandInBoard:
             if self._lacks_power():
                 yield Refusal(Fault("timeout", "no return"))
                 return
-            self._answer(600 if self._slow.exists() else 0.3)
+            self._answer(600 if self._slow.exists() else _JOB_SECONDS)
             with Simulator(self.target, Sandbox(unavailable=None)).load(program) as session:
                 yield session
 
@@ -91,13 +94,19 @@ def _load_boards(path):
 
 
 def _post_result(client, lease, result):
-    following = _post_once(client, lease, result)
-    if lease.job_id % 10 == 0:
+    for _ in range(1 + (lease.job_id % 10 == 0)):
         _post_once(client, lease, result)
+
+
+def _post_results(client, posted):
+    following = _post_several_once(client, posted)
+    if any(result.job_id % 10 == 0 for result in posted.results):
+        assert not _post_several_once(client, posted)
     return following
 
 
 if __name__ == "__main__":
     file.load_boards = _load_boards
     _post_once, ServerClient.post_result = ServerClient.post_result, _post_result
+    _post_several_once, ServerClient.post_results = ServerClient.post_results, _post_results
     main()

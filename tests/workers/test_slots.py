@@ -4,9 +4,11 @@ import threading
 from collections import deque
 
 from curvebench_common.operations import HEADLINES
-from curvebench_common.wire import BuildOrder, Filters, Lease, MeasureOrder
+from curvebench_common.wire import BuildOrder, Filters, Lease, LeasedResult, MeasureOrder
+from curvebench_worker.service import slots as slots_module
 from curvebench_worker.service.building import chosen_recipes, slow_places
 from curvebench_worker.service.slots import Slots
+from tests.support.api import measurement
 from tests.support.firmware import bundled_project
 
 
@@ -55,6 +57,7 @@ def test_the_last_slot_asks_for_a_quick_job_while_the_others_have_slow_ones(monk
     def work(*_):
         working.release()
         over.wait()
+        return []
 
     monkeypatch.setattr(Slots, "_work", work)
     slots = Slots(Client(), "w", ["simulators"], 3)
@@ -64,3 +67,33 @@ def test_the_last_slot_asks_for_a_quick_job_while_the_others_have_slow_ones(monk
     slots.drain(print)  # all are taken
     over.set()
     assert list(wishes) == [False, False, True]
+
+
+def test_quick_jobs_are_posted_together_and_one_that_lingers_frees_those_behind_it(monkeypatch):
+    order = MeasureOrder(target="t", elf=b"", plan="", max_cycles=1, slow=False)
+    posts, handed_back, freed = [], [], threading.Event()
+    usual = {"run_id": 1, "queue": "simulators", "id": "1", "seconds": 600, "order": order}
+    first, *others = (Lease(job_id=number, **usual) for number in range(1, 6))
+
+    class Client:
+        def claim(self, wish):
+            return None if posts else first
+
+        def post_results(self, posted):
+            posts.append([result.job_id for result in posted.results])
+            return others if len(posts) == 1 else []
+
+        def hand_back(self, lease):
+            handed_back.append(lease.job_id)
+            if len(handed_back) == 2:
+                freed.set()
+
+    def measure(job, _):
+        assert job.lease.job_id != 3 or freed.wait(60)
+        ids = {"job_id": job.lease.job_id, "lease": job.lease.id}
+        return LeasedResult(**ids, measurement=measurement(), fingerprint="1")
+
+    monkeypatch.setattr(slots_module, "_measure", measure)
+    monkeypatch.setattr(slots_module, "_HAND_BACK_SECONDS", 1)
+    Slots(Client(), "w", ["simulators"], 1).drain(lambda queue: None)
+    assert (posts, handed_back) == ([[1], [2, 3]], [4, 5])

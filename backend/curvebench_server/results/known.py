@@ -34,6 +34,7 @@ class Outcome(NamedTuple):
     secret_register_bytes: int | None
     vectors: str | None
     profile: str | None
+    listing: str | None
 
     @staticmethod
     def of(result: Result) -> "Outcome":
@@ -41,7 +42,7 @@ class Outcome(NamedTuple):
 
     @property
     def files(self) -> list[str]:
-        return [file for file in (self.vectors, self.profile) if file]
+        return [file for file in (self.vectors, self.profile, self.listing) if file]
 
     @property
     def board(self) -> str:
@@ -79,7 +80,8 @@ class Known(NamedTuple):
 
     def in_place_of(self, own: Outcome) -> Outcome:
         """Return what enters the series of this result's runner."""
-        return prevailing(own, self.of(own.board))
+        alone = all(one is own for one in self.outcomes)  # as nearly all of a commit's are
+        return own if alone else prevailing(own, self.of(own.board))
 
     @property
     def passed_on_simulator(self) -> bool:

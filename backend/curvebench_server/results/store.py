@@ -70,19 +70,10 @@ class NewEntry(NamedTuple):
         return NewEntry(series, build.id, result.id, bool(figures.findings))
 
 
-_SERIES = select(Series.id).filter_by(
-    **{name: bindparam(name) for name in ("project_id", *SeriesName._fields)}
-)
 _NEW_SERIES = insert(Series).returning(Series.id)
-_SUPERSEDE = (
-    update(Entry)
-    .filter_by(commit_id=bindparam("commit"), series_id=bindparam("series"), newest=True)
-    .values(newest=False)
-)
 _OTHER_RUN = (
     select(Run.id).where(Run.commit_id == bindparam("commit"), Run.id != bindparam("run")).limit(1)
 )
-_NEW_ENTRY = insert(Entry).inline()
 
 
 def content_key(*parts: object) -> str:
@@ -102,27 +93,6 @@ def add_entries(db: Session, run: Run, entries: Sequence[NewEntry]) -> None:
     ids = series_ids(db, run.project_id, [entry.series for entry in entries])
     links = [(entry.build_id, entry.result_id) for entry in entries]
     insert_entries(db, run, dict(zip(ids, links, strict=True)))
-    _count(run, entries)
-
-
-def add_entry(db: Session, run: Run, entry: NewEntry) -> None:
-    """The same for one, as each job ends, with statements that are made and planned only once."""
-    _count(run, [entry])
-    db.flush()
-    connection, name = db.connection(), {"project_id": run.project_id, **entry.series._asdict()}
-    if series := connection.scalar(_SERIES, name):
-        connection.execute(_SUPERSEDE, {"commit": run.commit_id, "series": series})
-    row = {
-        "run_id": run.id,
-        "commit_id": run.commit_id,
-        "series_id": series or connection.scalar(_NEW_SERIES, name),
-        "build_id": entry.build_id,
-        "result_id": entry.result_id,
-    }
-    connection.execute(_NEW_ENTRY, row)
-
-
-def _count(run: Run, entries: Sequence[NewEntry]) -> None:
     failed = sum(entry.fails for entry in entries)
     run.failed += failed
     run.passed += len(entries) - failed
@@ -156,8 +126,9 @@ def series_ids(db: Session, project_id: int, names: list[SeriesName]) -> list[in
         candidates = candidates.where(
             Series.target.in_({name.target for name in names}),
             Series.operation.in_({name.operation for name in names}),
+            Series.strategy.in_({name.strategy for name in names}),
         )
-    ids = {row[1:]: row[0] for row in db.connection().execute(candidates)}
+    ids = {row[1:]: row[0] for row in db.connection().execute(candidates).all()}
     new = [name for name in dict.fromkeys(names) if name not in ids]
     for start in range(0, len(new), _FEW_SERIES):
         some = new[start : start + _FEW_SERIES]

@@ -22,6 +22,7 @@ from curvebench_common.wire import (
     Lease,
     Leave,
     PostedResult,
+    PostedResults,
     SelfTestOrder,
     SelfTestProgram,
     SelfTestReport,
@@ -33,6 +34,7 @@ _PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)
 """Between tries, in seconds: enough to sit out a restart of the server or its database."""
 
 _CLAIMED: TypeAdapter[Lease | None] = TypeAdapter(Lease | None)
+_SEVERAL = TypeAdapter(list[Lease])
 _FOR_BOARD: TypeAdapter[Lease | SelfTestOrder | None] = TypeAdapter(Lease | SelfTestOrder | None)
 
 
@@ -143,8 +145,11 @@ class ServerClient:
     def post_builds(self, lease: Lease, batch: BuildBatch) -> None:
         self._insist("builds", lease, batch)
 
-    def post_result(self, lease: Lease, result: PostedResult) -> Lease | None:
-        return _CLAIMED.validate_json(self._insist("result", lease, result).content)
+    def post_result(self, lease: Lease, result: PostedResult) -> None:
+        self._insist("result", lease, result)
+
+    def post_results(self, results: PostedResults) -> list[Lease]:
+        return _SEVERAL.validate_json(self._insist("jobs/results", None, results).content)
 
     def end(self, lease: Lease, how: JobEnd) -> None:
         self._insist("end", lease, how)

@@ -2,8 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from curvebench_common.errors import UserError
 from curvebench_common.images.image import Image
@@ -33,26 +33,38 @@ class HeldJob:
         self._interrupt = interrupt
         self._abandoned = threading.Event()
         self._over = threading.Event()
-        self._log = logging.LoggerAdapter(log, {"run": lease.run_id, "job": lease.job_id})
+        self.log = logging.LoggerAdapter(log, {"run": lease.run_id, "job": lease.job_id})
 
-    def run(self, work: Callable[[], Lease | None]) -> Lease | None:
-        """`work` posts its own success, which may bring the next job. A failure is posted here."""
+    def run(self, work: Callable[[], None]) -> None:
+        """`work` posts its own success. A failure is posted here."""
+        with self.kept_alive(), self.attempt():
+            work()
+            self.log.info("Job done")
+
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
         keeper = threading.Thread(target=self._keep_alive, daemon=True)
         keeper.start()
-        self._log.info("Job started")
         try:
-            following = work()
-            self._log.info("Job done")
-            return following
-        except Exception as error:
-            if how := self._ending(error):
-                with suppress(*CLIENT_ERRORS):  # then the lease runs out, to the same effect
-                    self._client.end(self.lease, how)
-            return None
+            yield
         finally:
             self._over.set()
             if self._abandoned.is_set():
                 keeper.join()  # or it might interrupt the next job
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """An exception in the block is the job's failure, and goes no further."""
+        self.log.info("Job started")
+        try:
+            yield
+        except Exception as error:
+            self.fail(error)
+
+    def fail(self, error: Exception) -> None:
+        if how := self._ending(error):
+            with suppress(*CLIENT_ERRORS):  # then the lease runs out, to the same effect
+                self._client.end(self.lease, how)
 
     def raise_if_abandoned(self) -> None:
         """What an interrupted job has found may be the interruption's effect."""
@@ -64,7 +76,7 @@ class HeldJob:
         self._interrupt()
         with suppress(*CLIENT_ERRORS):
             self._client.hand_back(self.lease)
-            self._log.info("Job handed back")
+            self.log.info("Job handed back")
 
     def _keep_alive(self) -> None:
         while not self._over.wait(self.lease.seconds / HEARTBEATS_PER_LEASE):
@@ -81,14 +93,14 @@ class HeldJob:
 
     def _ending(self, error: Exception) -> JobEnd | None:
         if isinstance(error, LeaseLost) or self._abandoned.is_set():
-            self._log.info("Job is no longer this worker's")
+            self.log.info("Job is no longer this worker's")
             return None
         if isinstance(error, CommitRefused):
-            self._log.info("Job refused: %s", error)
+            self.log.info("Job refused: %s", error)
             return JobEnd(outcome="refused", message=str(error))
         foreseen = isinstance(error, UserError | BenchFault | Unreachable | OSError)
         message = str(error) if foreseen else repr(error)
-        self._log.warning("Job failed: %s", message, exc_info=None if foreseen else error)
+        self.log.warning("Job failed: %s", message, exc_info=None if foreseen else error)
         return JobEnd(outcome="fault", message=message)
 
 

@@ -1,13 +1,14 @@
 """A job's states. Everything here runs inside `Database.writing`."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from itertools import takewhile
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from curvebench_common.wire import MAX_MESSAGE, Claim, JobEnd
+from curvebench_common.wire import MAX_JOBS_AT_ONCE, MAX_MESSAGE, Claim, JobEnd
 from curvebench_server.auth.models import Token
 from curvebench_server.errors import Conflict
 from curvebench_server.results.models import Build, Image
@@ -30,20 +31,22 @@ _MOST_URGENT = (
     .limit(1)
 )
 _JOB = select(Job).filter_by(id=bindparam("id"))
-_IMAGE = select(Image).filter_by(id=bindparam("id"))
+_JOBS = select(Job).where(Job.id.in_(bindparam("ids", expanding=True)))
+_IMAGES = select(Image).where(Image.id.in_(bindparam("ids", expanding=True)))
+_FOLLOWING = _MOST_URGENT.limit(2 * MAX_JOBS_AT_ONCE)
+_FEWEST_AT_ONCE = 4
 _WAITING = (
     select(PendingEntry, Run, Build)
     .join(Run, Run.id == PendingEntry.run_id)
     .join(Build, Build.id == PendingEntry.build_id)
-    .where(PendingEntry.job_id == bindparam("job"))
+    .where(PendingEntry.job_id.in_(bindparam("jobs", expanding=True)))
     .order_by(Run.id)
 )
 
 
 def claim(db: Session, request: Claim, token: Token, settings: Settings) -> Job | None:
     """Lease the most urgent job of these queues."""
-    lately = now() - timedelta(seconds=settings.sweep_seconds)
-    values = {"name": request.worker, "queues": request.queues, "lately": lately}
+    values = _claim_values(request, settings)
     job = db.scalar(_MOST_URGENT, values)
     if job is None:
         return None
@@ -53,6 +56,36 @@ def claim(db: Session, request: Claim, token: Token, settings: Settings) -> Job 
     if job.image_id is None:
         begin(db.get_one(Run, job.run_id))
     return job
+
+
+def claim_more(
+    db: Session, first: Job, count: int, request: Claim, token: Token, settings: Settings
+) -> list[Job]:
+    """Lease up to `count` quick jobs that come next after a quick one.
+
+    Half are left to other slots. A job that has failed before goes alone, since it may be what
+    kills a worker.
+    """
+
+    def is_quick(job: Job) -> bool:
+        return job.image_id is not None and not (job.slow or job.thorough)
+
+    def goes_along(job: Job) -> bool:
+        return is_quick(job) and job.priority == first.priority and not job.attempts
+
+    if not count or not is_quick(first) or first.attempts > 1:
+        return []
+    query = _FOLLOWING.where(~Job.slow) if request.quick_first else _FOLLOWING
+    following = list(takewhile(goes_along, db.scalars(query, _claim_values(request, settings))))
+    jobs = following[: min(count, max(len(following) // 2, _FEWEST_AT_ONCE - 1))]
+    for job in jobs:
+        lease(job, request.worker, token, settings)
+    return jobs
+
+
+def _claim_values(request: Claim, settings: Settings) -> dict[str, object]:
+    lately = now() - timedelta(seconds=settings.sweep_seconds)
+    return {"name": request.worker, "queues": request.queues, "lately": lately}
 
 
 def lease(job: Job, worker: str, token: Token, settings: Settings) -> None:
@@ -67,6 +100,12 @@ def held_job(db: Session, job_id: int, lease: str, token: Token, *, or_ended: bo
     if job is None or job.lease != lease or job.token_id != token.id:
         raise Conflict(f"Job {job_id} is not yours: it has ended, or its lease has run out.")
     return job if or_ended else still_running(job)
+
+
+def held_jobs(db: Session, leases: Mapping[int, str], token: Token) -> list[Job]:
+    """Return those that have these leases, ended or not."""
+    jobs = db.scalars(_JOBS, {"ids": list(leases)})
+    return [job for job in jobs if (job.lease, job.token_id) == (leases[job.id], token.id)]
 
 
 def still_running(job: Job) -> Job:
@@ -103,12 +142,14 @@ def end(db: Session, job: Job, how: JobEnd, settings: Settings) -> None:
             job.state, job.attempts = "queued", job.attempts - 1
 
 
-def image_of(db: Session, job: Job) -> Image:
-    return db.scalars(_IMAGE, {"id": job.image_id}).one()
+def images_of(db: Session, jobs: Sequence[Job]) -> dict[int | None, Image]:
+    ids = [job.image_id for job in jobs if job.image_id]
+    return {image.id: image for image in db.scalars(_IMAGES, {"ids": ids})} if ids else {}
 
 
-def waiting_runs(db: Session, job: Job) -> Sequence[tuple[PendingEntry, Run, Build]]:
-    return [(pending, run, build) for pending, run, build in db.execute(_WAITING, {"job": job.id})]
+def waiting_runs(db: Session, *jobs: Job) -> Sequence[tuple[PendingEntry, Run, Build]]:
+    rows = db.execute(_WAITING, {"jobs": [job.id for job in jobs]})
+    return [(pending, run, build) for pending, run, build in rows]
 
 
 def give_up(db: Session, job: Job, message: str) -> None:

@@ -1,6 +1,8 @@
-"""Takes in a measure job's result, and gives each run that waits for it an entry."""
+"""Takes in measure jobs' results, and gives each run that waits for one an entry."""
 
 import gzip
+from collections import defaultdict
+from collections.abc import Mapping
 
 from pydantic_core import to_json
 from sqlalchemy import bindparam, select
@@ -11,23 +13,27 @@ from curvebench_common.errors import UserError
 from curvebench_common.results.judging import Exposure, secret_bytes, timing_detail
 from curvebench_common.results.scope import Scope
 from curvebench_common.wire import PostedResult
-from curvebench_server.results.known import Outcome, known_of
-from curvebench_server.results.models import Result
+from curvebench_server.results.known import Known, Outcome, known_of_each
+from curvebench_server.results.models import Image, Result
+from curvebench_server.results.runs import Run
 from curvebench_server.results.store import (
     NewEntry,
     SeriesName,
-    add_entry,
+    add_entries,
     content_key,
     result_key,
 )
 from curvebench_server.scheduling.boards.models import Board
-from curvebench_server.scheduling.jobs.leases import image_of, waiting_runs
+from curvebench_server.scheduling.jobs.leases import images_of, waiting_runs
 from curvebench_server.scheduling.models import Job
 from curvebench_server.scheduling.runs.lifecycle import settle
 from curvebench_server.storage.artifacts import Artifacts
 from curvebench_server.storage.base import now
 
-_STORED = select(Result).filter_by(project_id=bindparam("project"), key=bindparam("key"))
+_STORED = select(Result).where(
+    Result.image_id.in_(bindparam("images", expanding=True)),
+    Result.key.in_(bindparam("keys", expanding=True)),
+)
 
 
 def draft_result(artifacts: Artifacts, posted: PostedResult) -> Result:
@@ -53,20 +59,53 @@ def draft_result(artifacts: Artifacts, posted: PostedResult) -> Result:
     )
 
 
-def accept_result(db: Session, job: Job, draft: Result) -> None:
-    if job.image_id is None:
-        raise UserError(f"Job {job.id} builds, and has no result.")
-    image = image_of(db, job)
-    board = job.board or ""
-    if board:
+def accept_results(db: Session, drafts: Mapping[Job, Result]) -> None:
+    """This takes as many statements for many jobs as for one."""
+    images = images_of(db, list(drafts))
+    ids = [image.id for image in images.values()]
+    known = known_of_each(db, ids)
+    for job, draft in drafts.items():
+        if job.image_id is None:
+            raise UserError(f"Job {job.id} builds, and has no result.")
+        _complete(db, job, draft, images[job.image_id], known[job.image_id])
+    same = db.scalars(_STORED, {"images": ids, "keys": [draft.key for draft in drafts.values()]})
+    stored = {(result.image_id, result.key): result for result in same}
+    waiting = waiting_runs(db, *drafts)  # before any change, so that all are written together
+    for job, draft in drafts.items():
+        result = stored.setdefault((draft.image_id, draft.key), draft)
+        # One that was stored already may have been measured again because it had lost these.
+        result.vectors, result.profile, result.listing = draft.vectors, draft.profile, draft.listing
+        db.add(result)
+        job.state, job.finished_at = "done", now()
+    for pending, run, _ in waiting:
+        run.pending -= 1
+        db.delete(pending)
+    db.flush()
+
+    outcomes: dict[int, tuple[Outcome, str]] = {}
+    for job, draft in drafts.items():
+        own = Outcome.of(stored[draft.image_id, draft.key])
+        outcomes[job.id] = known[job.image_id].in_place_of(own), job.board or ""
+        known[job.image_id] = Known([*known[job.image_id].outcomes, own])
+    entries: dict[Run, list[NewEntry]] = defaultdict(list)
+    for pending, run, build in waiting:
+        outcome, board = outcomes[pending.job_id]
+        name = pending.target, pending.operation, pending.strategy
+        entries[run].append(NewEntry.of(SeriesName(*name, outcome.method, board), build, outcome))
+    for run, new in entries.items():
+        add_entries(db, run, new)
+        settle(db, run)
+
+
+def _complete(db: Session, job: Job, draft: Result, image: Image, known: Known) -> None:
+    """Fill in what the server knows of a result, and its key."""
+    if board := job.board:
         fits = draft.method == db.scalar(select(Board.method).filter_by(name=board))
         draft.runner = board
     else:
         fits = draft.method == TARGETS[image.target].simulator_method
     if not fits:
         raise UserError(f"The method '{draft.method}' doesn't fit job {job.id}.")
-
-    known = known_of(db, image.id)
     draft.project_id, draft.image_id = image.project_id, image.id
     draft.thorough, draft.thorough_plan = job.thorough, job.thorough_plan
     if board and draft.coverage == "partial" and known.passed_on_simulator:
@@ -74,20 +113,3 @@ def accept_result(db: Session, job: Job, draft: Result) -> None:
     draft.key = result_key(image, draft)
     if board:  # it may count differently next time, so each of its results is kept
         draft.key = content_key(draft.key, board, job.id)
-    result = db.scalar(_STORED, {"project": draft.project_id, "key": draft.key})
-    waiting = waiting_runs(db, job)  # before any change, so that all are written together
-    if result is None:
-        db.add(result := draft)
-        db.flush()
-    else:  # it may have been measured again because it had lost these
-        result.vectors, result.profile = draft.vectors, draft.profile
-    job.state, job.finished_at = "done", now()
-    outcome = known.in_place_of(Outcome.of(result))
-    for pending, run, build in waiting:
-        series = SeriesName(
-            pending.target, pending.operation, pending.strategy, outcome.method, board
-        )
-        run.pending -= 1
-        db.delete(pending)
-        add_entry(db, run, NewEntry.of(series, build, outcome))
-        settle(db, run)

@@ -36,6 +36,7 @@ def set_aside(db: Session, claimed: Job, lost: Collection[str], max_attempts: in
     for builder in builders:
         if builder.state == "done":
             builder.state, builder.lease, builder.finished_at = "queued", None, None
+            builder.worker = ""  # or that one would be passed over, as if it had failed
     helped = select(PendingEntry.job_id).where(
         one_of(PendingEntry.run_id, [builder.run_id for builder in builders])
     )

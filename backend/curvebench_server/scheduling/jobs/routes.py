@@ -24,6 +24,7 @@ from curvebench_common.wire import (
     Lease,
     OfferedBuild,
     PostedResult,
+    PostedResults,
 )
 from curvebench_server.auth.access import UploadRoute, Worker
 from curvebench_server.auth.models import Token
@@ -33,7 +34,7 @@ from curvebench_server.projects.models import Commit, OverlaidCommit, Project
 from curvebench_server.projects.overlays import stored_overlay
 from curvebench_server.results.runs import Run
 from curvebench_server.scheduling.jobs import admission, builds, leases, measurements, rebuilding
-from curvebench_server.scheduling.jobs.orders import first_lease
+from curvebench_server.scheduling.jobs.orders import first_lease, leases_of
 from curvebench_server.scheduling.models import Job
 from curvebench_server.server import PathId, Server, ThisServer
 from curvebench_server.storage.artifacts import digest_of_stream
@@ -72,11 +73,7 @@ Holder = Annotated[_Holder, Depends(_holder)]
 def claim_job(body: Claim, server: ThisServer, token: Worker) -> Lease | None:
     """Lease the most urgent job of these queues, or return null."""
     with server.database.writing() as db:
-        return _claim(db, server, body, token)
-
-
-def _claim(db: Session, server: Server, wish: Claim, token: Token) -> Lease | None:
-    return first_lease(db, server, lambda: leases.claim(db, wish, token, server.settings))
+        return first_lease(db, server, lambda: leases.claim(db, body, token, server.settings))
 
 
 @router.post("/{job_id}/heartbeat", status_code=204)
@@ -170,15 +167,33 @@ def _admit(
 
 
 @router.post("/{job_id}/result", max_body_size=MAX_UPLOAD_BYTES)
-def post_result(posted: PostedResult, holder: Holder, server: ThisServer) -> Lease | None:
-    """Return the next job if `then_claim` asks for one. A repeated post gets none."""
+def post_result(posted: PostedResult, holder: Holder, server: ThisServer) -> None:
     draft = measurements.draft_result(server.artifacts, posted)
     with server.database.writing() as db:
         job = holder.job(db, or_ended=True)
-        if job.state == "done":
-            return None
-        measurements.accept_result(db, leases.still_running(job), draft)
-        return _claim(db, server, posted.then_claim, holder.token) if posted.then_claim else None
+        if job.state != "done":
+            measurements.accept_results(db, {leases.still_running(job): draft})
+
+
+@router.post("/results", max_body_size=MAX_UPLOAD_BYTES)
+def post_results(posted: PostedResults, server: ThisServer, token: Worker) -> list[Lease]:
+    """Take the results of those jobs that are still the caller's, and lease it the next ones.
+
+    A repeated post gets no jobs.
+    """
+    drafts = {
+        one.job_id: measurements.draft_result(server.artifacts, one) for one in posted.results
+    }
+    with server.database.writing() as db:
+        held = leases.held_jobs(db, {one.job_id: one.lease for one in posted.results}, token)
+        if not (running := {job: drafts[job.id] for job in held if job.state == "running"}):
+            return []
+        measurements.accept_results(db, running)
+        wish, settings = posted.then_claim, server.settings
+        if not (first := leases.claim(db, wish, token, settings)):
+            return []
+        more = leases.claim_more(db, first, posted.at_most - 1, wish, token, settings)
+        return leases_of(db, server, [first, *more])
 
 
 @router.post("/{job_id}/end", status_code=204)
