@@ -1,11 +1,12 @@
-"""The whole fault test: 1,000 jobs on four workers, with the server's default settings.
+"""The whole fault test: 10,000 jobs on four workers, with the server's default settings.
 
-    python -m tests.benchmarks.farm_faults
+    python -m tests.benchmarks.farm_faults [--jobs N]
 
-It takes some minutes, and fails unless every job ends with exactly one result, no board is ever
-held twice and all are in service at the end.
+It fails unless every job ends with exactly one result, no board is ever held twice, and at the end
+all are in service and all files are whole.
 """
 
+import argparse
 import os
 import tempfile
 import time
@@ -16,22 +17,24 @@ from tests.support.sabotage import EACH_FAULT, Sabotage
 
 FAULTS = [
     *EACH_FAULT,
+    Sabotage.damage_the_simulators,
     Sabotage.kill_a_worker,
-    Sabotage.restart_redis_empty,
-    Sabotage.kill_a_worker,
-    Sabotage.restart_postgresql,
+    Sabotage.damage_the_mirror_and_every_artifact,
 ]
-IMAGES_PER_WAVE = 50
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=10_000)
+    images_per_wave = parser.parse_args().jobs // len(FAULTS) // 2
     started = time.monotonic()
 
     def report(line):
         print(f"{time.monotonic() - started:4.0f} s  {line}", flush=True)
 
     with tempfile.TemporaryDirectory() as folder, lab(Path(folder), fsync="on") as farm:
-        seen = Sabotage(farm, IMAGES_PER_WAVE).run(FAULTS, report)
+        workers = {"CURVEBENCH_CACHE": f"{folder}/worker-cache", "STAND_IN_SECONDS": "0.02"}
+        seen = Sabotage(farm, images_per_wave, **workers).run(FAULTS, report)
     report(f"passed, at a load of {os.getloadavg()[1]:.1f} on {os.cpu_count()} cores")
     for what, count in seen.items():
         print(f"{count:6,}  {what.replace('_', ' ')}")

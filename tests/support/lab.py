@@ -56,7 +56,7 @@ class Lab:
         self.server = self._command("serve", "--port", self._port, **urls, **self._settings)
         self.api = self.server.api(self.folder / ".curvebench/admin-token")
 
-    def start_worker(self, name, *options):
+    def start_worker(self, name, *options, **environment):
         """Its boards are stand-ins."""
         return self._command(
             *("worker", "--name", name, *options),
@@ -65,6 +65,7 @@ class Lab:
             BROKER_URL=self.redis.url,
             CURVEBENCH_URL=f"http://127.0.0.1:{self._port}",
             CURVEBENCH_TOKEN=self.token,
+            **environment,
         )
 
     def post(self, path, **body):
@@ -90,29 +91,39 @@ class Lab:
         states = {(board["state"], board["activity"]) for board in self.boards().values()}
         return states == {("in-service", "idle")}
 
-    def queue(self, images, build=None, **wish):
+    def queue(self, images, build=None, after_posting=lambda: None, **wish):
         """Start a run and post its builds: one real image, under digests that tell it apart."""
         run = self.post("runs", **wish)["id"]
-        job = ScriptedWorker(self.api).claim("builds")
         build = build or self.build
         image = build.image
         plan = image.plan.model_dump_json().encode()
         files = {"elf": file_digest(image.elf), "plan": file_digest(plan)}
-        for start in range(0, images, 100):
-            builds = [
-                PostedBuild(
-                    report=build.report.model_copy(update={"strategy": f"s{run}-{position}"}),
-                    position=position,
-                    image=ImageFiles(
-                        digest=f"{next(self._numbers):064x}", max_cycles=image.max_cycles, **files
-                    ),
-                )
-                for position in range(start, min(start + 100, images))
-            ]
-            batch = BuildBatch(total=images, yardstick={}, builds=builds, files=[image.elf, plan])
-            job.request("builds", batch.model_dump(mode="json")).raise_for_status()
-        job.end("built").raise_for_status()
+        builds = [
+            PostedBuild(
+                report=build.report.model_copy(update={"strategy": f"s{run}-{position}"}),
+                position=position,
+                image=ImageFiles(
+                    digest=f"{next(self._numbers):064x}", max_cycles=image.max_cycles, **files
+                ),
+            )
+            for position in range(images)
+        ]
+        self._last_built = builds, [image.elf, plan]
+        assert self.build_if_asked(after_posting)
         return run
+
+    def build_if_asked(self, after_posting=lambda: None):
+        """Do the last run's build job, if it is queued."""
+        if not (job := ScriptedWorker(self.api).claim("builds")):
+            return False
+        builds, files = self._last_built
+        for start in range(0, len(builds), 100):
+            some = builds[start : start + 100]
+            batch = BuildBatch(total=len(builds), yardstick={}, builds=some, files=files)
+            job.request("builds", batch.model_dump(mode="json")).raise_for_status()
+        after_posting()
+        job.end("built").raise_for_status()
+        return True
 
 
 def cpu_seconds(pid):

@@ -10,9 +10,11 @@ import time
 import uuid
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 import redis
 
+from curvebench_common.files.checked_file import digest_of
 from tests.support.lab import TARGET
 from tests.support.services import wait_until
 
@@ -30,9 +32,20 @@ FOR EACH ROW EXECUTE FUNCTION note_double_lease();
 """
 
 
+def _cut(*paths):
+    """Put the first half of each in its place. A running program can't be written to."""
+    assert paths
+    for path in paths:
+        half = path.with_suffix(".half")
+        half.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+        half.chmod(path.stat().st_mode)
+        half.replace(path)
+
+
 class Sabotage:
-    def __init__(self, lab, images_per_wave):
+    def __init__(self, lab, images_per_wave, **workers_environment):
         self.lab = lab
+        self._environment = workers_environment
         self.seen = Counter()
         self._images_per_wave = images_per_wave
         # A board's name is locked for the whole host.
@@ -66,7 +79,9 @@ class Sabotage:
     def _start_worker(self, number):
         boards = f"{self._boards[number]}+{self._boards[(number + 1) % WORKERS]}"
         options = ("--queue", "simulators", "--slots", 1, "--boards", self.lab.folder / boards)
-        self.workers[f"w{number}"] = self.lab.start_worker(f"w{number}", *options)
+        self.workers[f"w{number}"] = self.lab.start_worker(
+            f"w{number}", *options, **self._environment
+        )
 
     def _count(self, *states):
         query = "SELECT count(*) FROM jobs WHERE state = ANY(%s) AND image_id IS NOT NULL"
@@ -131,6 +146,27 @@ class Sabotage:
         wait_until(lambda: self.lab.boards()[hung.stem]["state"] == "failed", "it to be taken out")
         hung.unlink()
 
+    def damage_the_mirror_and_every_artifact(self):
+        def damage_artifacts():
+            _cut(*(path for path in data.glob("artifacts/??/*") if not path.suffix))
+
+        def all_have_started():
+            self.seen["builds made again"] += self.lab.build_if_asked()
+            return not self._count("queued")
+
+        data = self.lab.folder / ".curvebench"
+        wait_until(self.lab.boards_are_ready, "the boards, whose self-test is an artifact too", 300)
+        _cut(*data.glob("mirrors/*.git/objects/pack/*.pack"), *data.glob("mirrors/*/refs/heads/*"))
+        self.lab.queue(self._images_per_wave, after_posting=damage_artifacts, boards=[TARGET])
+        wait_until(all_have_started, "the queue to empty", 300)
+        assert self.seen["builds made again"]
+
+    def damage_the_simulators(self):
+        """Only for workers that have a cache of their own."""
+        self._wave()
+        folder = Path(self._environment["CURVEBENCH_CACHE"], "simulators")
+        _cut(*(path for path in folder.iterdir() if not path.suffix))
+
     def _check(self, jobs):
         sql, seen = self.lab.sql, self.seen
         states = sql("SELECT state, count(*) FROM jobs WHERE image_id IS NOT NULL GROUP BY state")
@@ -145,6 +181,14 @@ class Sabotage:
         ((status, _),) = sql("SELECT DISTINCT status, cycles FROM results")
         assert status == "pass"
         assert sql("SELECT DISTINCT state, pending, failed FROM runs") == [("finished", 0, 0)]
+
+        named = (
+            "SELECT elf FROM images UNION SELECT plan FROM images UNION SELECT profile FROM results"
+        )
+        for digest in (digest for (digest,) in sql(named) if digest):
+            assert (
+                digest_of(self.lab.folder / ".curvebench/artifacts" / digest[:2] / digest) == digest
+            )
 
         uses = Counter()
         for name in self._boards:
@@ -162,6 +206,7 @@ class Sabotage:
 
 EACH_FAULT = [
     Sabotage.hang_a_board_until_its_power_is_cycled,
+    Sabotage.damage_the_mirror_and_every_artifact,
     Sabotage.restart_redis_empty,
     Sabotage.kill_a_worker,
     Sabotage.restart_postgresql,
