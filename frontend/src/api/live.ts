@@ -21,8 +21,8 @@ interface Look {
 async function look(project: string, last: Look | undefined): Promise<Look> {
   // The latest run too: a short one can start and end between two looks at the open ones.
   const [open, latest] = await Promise.all([
-    queryCache.fetchQuery(openRunsQuery(project)),
-    queryCache.fetchQuery(runsQuery(project, 1)),
+    queryCache.query(openRunsQuery(project)),
+    queryCache.query(runsQuery(project, 1)),
   ]);
   const runs = [...open, ...latest].map((run) => [run.id, run.state, entryCount(run)]).join();
   const settled = runs === last?.runs;

@@ -14,7 +14,7 @@ type Attributes = Record<string, string | number>;
 export function element(name: string, attributes: Attributes, text = "") {
   const made = document.createElementNS("http://www.w3.org/2000/svg", name);
   for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, String(value));
-  // eslint-disable-next-line no-control-regex -- XML can't hold them
+  // oxlint-disable-next-line no-control-regex -- XML can't hold them
   made.textContent = text.replace(/[\0-\x1f]/g, " ");
   return made;
 }

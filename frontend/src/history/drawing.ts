@@ -54,7 +54,6 @@ export function plotOptions(scene: Scene, width: number): uPlot.Options {
     scales: {
       x: { time: false, range: [range[0] - margin, range[1] + margin] },
       y: {
-        // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- a `const enum`
         distr: scale === "log" ? 3 : 1,
         range: (_, least, most) => yRange(least, most, scale),
       },

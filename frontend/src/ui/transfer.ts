@@ -16,7 +16,7 @@ export async function copy(text: string) {
     event.preventDefault();
   };
   document.addEventListener("copy", fill);
-  // eslint-disable-next-line @typescript-eslint/no-deprecated
+  // oxlint-disable-next-line typescript/no-deprecated
   const copied = document.execCommand("copy");
   document.removeEventListener("copy", fill);
   if (!copied) throw new Error("The browser refused to copy.");
