@@ -4,7 +4,7 @@ import re
 
 from tests.support.commands import TINY_MANIFEST, TINY_SOURCE, Command, tiny_repository
 from tests.support.github import APP_ID, NAME, WEBHOOK_SECRET, FakeGitHub
-from tests.support.projects import curvebench
+from tests.support.projects import curvebench, write_files
 from tests.support.services import wait_until
 
 TARGET = "msp430f1611"
@@ -71,6 +71,11 @@ def test_a_pull_request_gets_its_verdict_from_a_simulator_and_a_board(tmp_path):
             0,
             "Measuring 1 of 3 commits.",
         )
+
+        renamed = TINY_MANIFEST.replace("atmega328p", TARGET).replace('"plain"', '"laid"')
+        overlay = write_files(tmp_path / "overlay", {"curvebench.toml": renamed})
+        found = command("bisect", "main", "topic", "--strategy", "laid", "--overlay", overlay)
+        assert (found.returncode, f"The step is at {slower}" in found.stdout) == (0, True)
 
         number = re.search(r"(\d+) +ci +maintainer", command("token", "list").stdout)[1]
         command("token", "revoke", number)
