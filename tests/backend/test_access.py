@@ -25,7 +25,8 @@ def test_every_write_needs_a_token_with_the_right_role(api):
             "jobs": "worker",
             "workers": "worker",
         }
-        roles |= dict.fromkeys(("checks", "bisections", "backfills", "imports"), "maintainer")
+        measuring = ("checks", "bisections", "backfills", "imports", "overlays")
+        roles |= dict.fromkeys(measuring, "maintainer")
         allowed = "maintainer" if "/pulls/" in path else roles.get(path.split("/")[0])
         if path == "github/webhook":  # only a signature will do
             assert api.admin.post(path, json={}).status_code == 401
