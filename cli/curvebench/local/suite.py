@@ -107,7 +107,7 @@ class Suite:
 
     def _result(self, image: Image, operation: Operation) -> Stored:
         simulator = self._simulator(image.target)
-        plan = operation.plan(thorough=True).waiving(image.plan.waivers) if self._thorough else None
+        plan = operation.plan(thorough=True).like(image.plan) if self._thorough else None
         return self._results.result(
             image,
             measurer_fingerprint(simulator),

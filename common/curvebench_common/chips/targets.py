@@ -7,6 +7,7 @@ from curvebench_common.errors import UserError, suggestion
 
 Architecture = Literal["avr", "msp430", "cortex-m4", "arm11"]
 Compiler = Literal["gcc", "clang"]
+Memory = Literal["flash", "ram"]
 
 KIB = 1024
 
@@ -42,6 +43,8 @@ class Target:
     simulator_method: Literal["simulated", "modelled"] | None
     """What a simulator's figures are called; None where only a board can measure."""
     runs_on_boards: bool = True
+    cached: tuple[Memory, ...] = ()
+    """The memories in which a cache makes the time of an access depend on its address."""
     extensions: tuple[str, ...] = ()
 
     @property
@@ -96,6 +99,7 @@ TARGETS: dict[str, Target] = {
             title="STM32F407, Cortex-M4 with five wait states",
             clock_hz=168_000_000,
             simulator_method=None,
+            cached=("flash",),
         ),
         Target(
             name="arm1176",
@@ -107,6 +111,7 @@ TARGETS: dict[str, Target] = {
             ram=Region(0x0020_0000, 256 * KIB),
             simulator_method="modelled",
             runs_on_boards=False,
+            cached=("flash", "ram"),
             extensions=("umaal",),
         ),
     )

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from curvebench_common.images.signature import Frozen, Signature
+from curvebench_common.results.leaks import Declassify
 
 SEED_BYTES = 4
 
@@ -86,6 +87,15 @@ class Plan(Signature):
     """The bytes of each named length. The first gives the reported cycles."""
     waivers: dict[str, str] = Field(default_factory=dict)
     """The labels of the cases that were left out, each with the manifest's reason."""
+    declassify: tuple[Declassify, ...] = ()
+    """What the strategy declares public."""
+
+    def declaring(self, declassify: tuple[Declassify, ...]) -> "Plan":
+        return self.model_copy(update={"declassify": declassify}) if declassify else self
+
+    def like(self, other: "Plan") -> "Plan":
+        """Return it with what the strategy of another plan waives and declares."""
+        return self.waiving(other.waivers).declaring(other.declassify)
 
     def waiving(self, waivers: dict[str, str]) -> "Plan":
         if not waivers:

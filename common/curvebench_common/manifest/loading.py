@@ -215,6 +215,8 @@ def _expand(
                     symbol=symbol,
                     setup=setups.get(operation),
                     expect_timing=strategy.expect_timing,
+                    expect_wiped=tuple(sorted(set(strategy.expect_wiped))),
+                    declassify=tuple(dict.fromkeys(strategy.declassify)),
                     max_cycles=strategy.max_cycles,
                     budget=None,
                     library=library,

@@ -9,6 +9,7 @@ from curvebench_common.chips.targets import TARGETS, Compiler
 from curvebench_common.errors import UserError, suggestion
 from curvebench_common.manifest.limits import within_limits
 from curvebench_common.operations import Operation, priority
+from curvebench_common.results.leaks import Declassify, Wiped
 from curvebench_common.results.measurements import Budget, Thresholds, Timing
 from curvebench_common.results.toolchain import compiler_of
 
@@ -71,6 +72,8 @@ class Recipe:
     """A pattern for the compilers with which the budget holds."""
     waivers: dict[str, str] = field(default_factory=dict, compare=False)
     """The built-in vectors that it leaves out, each with its reason."""
+    expect_wiped: tuple[Wiped, ...] = ()
+    declassify: tuple[Declassify, ...] = ()
     checker: "Recipe | None" = None
     """The same strategy's function that checks this one's outputs."""
 

@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from curvebench_common.errors import UserError, suggestion
 from curvebench_common.images.signature import MAX_BUFFER_BYTES, MAX_PARAMETERS, Returns
+from curvebench_common.results.leaks import Declassify, Wiped
 from curvebench_common.results.measurements import Thresholds
 
 DEFAULT_MAX_CYCLES = 1_000_000_000
@@ -85,6 +86,8 @@ class Strategy(Part):
     waive: Annotated[list[Waiver], Field(max_length=1000)] = []
     matrix: dict[Name, Annotated[list[Value | dict[Name, Value]], Field(min_length=1)]] = {}
     expect_timing: Literal["constant", "constant-cycles", "leaks", "public"] = "constant-cycles"
+    expect_wiped: Annotated[list[Wiped], Field(max_length=2)] = []
+    declassify: Annotated[list[Declassify], Field(max_length=200)] = []
     max_cycles: Annotated[Count, Field(ge=1)] = DEFAULT_MAX_CYCLES
 
     @model_validator(mode="before")
@@ -187,6 +190,8 @@ _EXAMPLES = {
     "refuse": 'refuse = { Result = "F*" }',
     "random": 'random = true, random = "FIELD" or random = { seed = "seed", draws = [32] }',
     "timed": "timed = { long = { message = 1024 } }",
+    "expect_wiped": 'expect_wiped = ["stack", "registers"]',
+    "declassify": 'declassify = [{ function = "is_in_range", result = true }]',
     "waive": 'waive = [{ operation = "x448", vector = "all-one u", reason = "..." }]',
     "vectors": 'vectors = "vectors.csv"',
     "strategy": "[[strategy]], in double brackets",

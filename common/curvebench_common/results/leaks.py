@@ -60,7 +60,10 @@ class Place(BaseModel):
     both_ways: bool | None = None
     """Of a branch: whether it was seen to go more than one way."""
     spread: int | None = None
-    """By how many cycles a branch's ways, or a division's times, were seen to differ."""
+    """By how many cycles its ways or times were seen to differ.
+
+    For a branch whose ways were never seen to join, it is the spread of the whole operation.
+    """
 
     @property
     def key(self) -> tuple[str, ...]:

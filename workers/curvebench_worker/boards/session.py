@@ -56,6 +56,9 @@ class Refusal:
     def first_difference(self, first: Call, second: Call) -> None:
         return None
 
+    def tracker(self, declassify: object) -> None:
+        return None
+
 
 class BoardSession:
     def __init__(
@@ -93,6 +96,9 @@ class BoardSession:
         return outcome
 
     def first_difference(self, first: Call, second: Call) -> None:
+        return None
+
+    def tracker(self, declassify: object) -> None:
         return None
 
     def _attempt(self, call: Call) -> Outcome | Fault:

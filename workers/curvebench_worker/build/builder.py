@@ -143,6 +143,7 @@ class Builder:
 
     def _link(self, recipe: Recipe, target: Target, toolchain: Toolchain) -> tuple[Image, str]:
         plan = self._manifest.operations[recipe.operation].plan().waiving(recipe.waivers)
+        plan = plan.declaring(recipe.declassify)
         _check_integers(plan, target)
         elf, log = self._link_program(recipe, plan, target, toolchain)
         if plan.check and recipe.checker:
@@ -269,6 +270,8 @@ def blank_report(recipe: Recipe) -> BuildReport:
         description=recipe.description,
         toolchain="",
         expect_timing=recipe.expect_timing,
+        expect_wiped=list(recipe.expect_wiped),
+        declassify=list(recipe.declassify),
         budget=recipe.budget,
     )
 

@@ -44,6 +44,7 @@ class Caller:
             profile=profile,
             setup_buffers=bytes(for_setup) if self.has_setup else b"",
             secrets=tuple(self._secrets(case)),
+            returns_value=self._plan.returns != "nothing",
         )
 
     def _arguments(self, case: Case) -> tuple[int, ...]:

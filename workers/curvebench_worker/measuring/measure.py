@@ -12,7 +12,6 @@ from curvebench_common.images.image import Image
 from curvebench_common.images.plan import Case
 from curvebench_common.results.instructions import pack_costs
 from curvebench_common.results.measurements import (
-    Divergence,
     Measurement,
     ProfileNode,
 )
@@ -20,11 +19,14 @@ from curvebench_worker.measuring.checking import Checker
 from curvebench_worker.measuring.confirming import confirmed
 from curvebench_worker.measuring.feedback import Feedback
 from curvebench_worker.measuring.records import located, place_of, record, timed_lengths
-from curvebench_worker.measuring.timing import Trial, secret_pairs, stack_is_wiped, timing_verdict
+from curvebench_worker.measuring.timing import Trial
+from curvebench_worker.measuring.verdict import add_verdict
 from curvebench_worker.runners.interface import Fault, Runner, Session
 
 SLOW_CYCLES = 5_000_000
 """Above this, a quick measurement runs only the essential cases."""
+
+_SIMULATOR_CLIENTS = ("pipe.py", "runner.py", "tracking.py")
 
 
 def measure(
@@ -45,7 +47,7 @@ def measure(
         if result.status == "pass":
             _add_figures(result, trials, image.program)
             result.lengths = timed_lengths(image.plan, ((t.case, t.outcome.cycles) for t in trials))
-            _add_verdict(result, trials, session, image.program)
+            add_verdict(result, trials, session, image)
     return confirmed(result, image, runner, [(t.case, t.outcome) for t in trials])
 
 
@@ -57,10 +59,11 @@ def measurer_fingerprint(runner: Runner) -> str:
 @cache
 def _measuring_code() -> str:
     here, common = Path(__file__).parent, Path(curvebench_common.__file__).parent
-    files = [*sorted(here.glob("*.py")), here.parent / "simulators" / "runner.py"]
+    simulators = here.parent / "simulators"
+    files = [*sorted(here.glob("*.py")), *(simulators / name for name in _SIMULATOR_CLIENTS)]
     names = ("buffers.py", "calling.py", "elf.py", "plan.py", "signature.py")
     files += [common / "images" / name for name in names]
-    files.append(common / "results" / "measurements.py")
+    files += [common / "results" / name for name in ("leaks.py", "measurements.py")]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
@@ -119,19 +122,3 @@ def _add_figures(result: Measurement, trials: list[Trial], program: Program) -> 
 
 def _seen(values: Iterable[int | None]) -> list[int]:
     return [value for value in values if value is not None]
-
-
-def _add_verdict(
-    result: Measurement, trials: list[Trial], session: Session, program: Program
-) -> None:
-    pairs = secret_pairs(trials)
-    result.timing, witness = timing_verdict(pairs)
-    result.stack_wiped = stack_is_wiped(pairs)
-    if witness and (found := session.first_difference(witness[0].call, witness[1].call)):
-        kind, address = found
-        result.divergence = Divergence(
-            kind=kind,
-            address=address,
-            function=program.function_at(address),
-            cases=(witness[0].case.label, witness[1].case.label),
-        )

@@ -49,3 +49,12 @@ def stack_is_wiped(pairs: Sequence[Pair]) -> bool | None:
     if not pairs or pairs[0][0].outcome.stack is None:
         return None
     return all(first.outcome.stack == other.outcome.stack for first, other in pairs)
+
+
+def secret_spread(pairs: Sequence[Pair]) -> int | None:
+    """Return the most cycles by which two trials of one secret group differ."""
+    groups: dict[int | None, set[int]] = {}
+    for first, other in pairs:
+        cycles = groups.setdefault(first.case.secret_group, {first.outcome.cycles})
+        cycles.add(other.outcome.cycles)
+    return max((max(cycles) - min(cycles) for cycles in groups.values()), default=None)

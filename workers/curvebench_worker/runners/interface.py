@@ -5,13 +5,16 @@ A runner knows nothing of operations or right answers. It fills the harness's bu
 while the area holds other contents: the operation's own are not yet on the chip.
 """
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from curvebench_common.chips.targets import Target
 from curvebench_common.images.elf import Program
+from curvebench_common.results.leaks import Declassify
 from curvebench_common.results.measurements import Method
+from curvebench_worker.runners.findings import Findings, Tracked
 
 
 class BenchFault(Exception):
@@ -41,6 +44,8 @@ class Call:
     setup_buffers: bytes = b""
     """What the area holds while `cb_setup` runs, filled up with zeros. It must leave them alone."""
     secrets: tuple[Secret, ...] = ()
+    returns_value: bool = False
+    """Whether the function returns anything, which is then no secret left in a register."""
 
 
 @dataclass(frozen=True)
@@ -86,11 +91,23 @@ class Outcome:
     """What lies, after the return, between the deepest stack pointer and the one at entry."""
     heap_bytes: int | None = None
     trace: int | None = None
-    """A hash of every instruction address, data address and condition outcome, in order."""
+    """A hash of every instruction address, data address and condition outcome, in order.
+
+    It covers the set-up too.
+    """
     profile: tuple[Frame, ...] = ()
     instruction_costs: bytes = b""
     """With a profile: a `results.instructions.COST_ROW` for each instruction that ran."""
     hazard: Hazard | None = None
+
+
+class Tracker(Protocol):
+    """Follows the secrets through calls that are known to return."""
+
+    def track(self, call: Call) -> Tracked: ...
+
+    def findings(self) -> Findings:
+        """Return what all calls so far have shown."""
 
 
 class Session(Protocol):
@@ -102,6 +119,9 @@ class Session(Protocol):
         self, first: Call, second: Call
     ) -> tuple[Literal["branch", "address", "condition"], int] | None:
         """Return how and at which instruction two calls first part, if the runner can see it."""
+
+    def tracker(self, declassify: Sequence[Declassify]) -> Tracker | None:
+        """Return the session's tracker, if the runner has one. Ask only once."""
 
 
 class Runner(Protocol):

@@ -133,7 +133,7 @@ class BuildJob:
         files = {posted.image.elf: elf, posted.image.plan: plan}
         if thorough:
             whole = thorough[recipe.operation].plan(thorough=True)
-            longer = whole.waiving(recipe.waivers).model_dump_json().encode()
+            longer = whole.like(build.image.plan).model_dump_json().encode()
             posted.thorough_plan = file_digest(longer)
             files[posted.thorough_plan] = longer
         return Built(posted.offer(), posted, files)

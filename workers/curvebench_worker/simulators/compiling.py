@@ -23,6 +23,8 @@ SOURCES = Path(__file__).resolve().parent
 _DRIVER = (
     *("machine.h", "observer.*", "driver.*", "protocol.c", "image.c"),
     *("profile*.c", "difference.c", "interrupts.c"),
+    *("track*", "effects.*", "value.h", "shadow.c", "call_stack.c", "places.c"),
+    *("branches.c", "declarations.c"),
 )
 _FLAGS = ("-std=gnu11", "-O2", "-flto", "-Wall", "-Wextra")
 _INCLUDE_FOLDERS = (Path("/usr/local/include"), Path("/usr/include"))

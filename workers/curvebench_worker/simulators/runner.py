@@ -1,13 +1,11 @@
 """Runs an image in a simulator, which is a sandboxed process of its own.
 
 The other end is driver/driver.c. It gets the image, then answers one request after another.
-Numbers are little-endian, and whatever varies in length follows its 32-bit count.
 """
 
 import struct
-import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,12 +13,14 @@ from curvebench_common.chips.targets import Target
 from curvebench_common.errors import UserError
 from curvebench_common.images.elf import Program
 from curvebench_common.results.instructions import COST_ROW
+from curvebench_common.results.leaks import Declassify
 from curvebench_common.results.measurements import Method
 from curvebench_worker.runners.interface import BenchFault, Call, Fault, Frame, Hazard, Outcome
 from curvebench_worker.sandbox.bubblewrap import Limits, Sandbox
 from curvebench_worker.simulators.compiling import executable
+from curvebench_worker.simulators.pipe import Command, Pipe, call_message, words
+from curvebench_worker.simulators.tracking import SimulatorTracker
 
-_CALL, _DIFFERENCE, _REPROGRAM, _INTERRUPTED = 1, 2, 3, 4
 _RETURNED, _CRASH = 0, 1
 _COUNTS = struct.Struct("<QQQiI")
 _FRAME = struct.Struct("<IiQQ")
@@ -52,13 +52,13 @@ class Simulator:
     def fingerprint(self) -> str:
         target = self.target
         digest = executable(target.architecture).digest
-        return f"{digest} {self.method} {target.chip} {target.flash} {target.ram}"
+        return f"{digest} {self.method} {target.chip} {target.flash} {target.ram} {target.cached}"
 
     @contextmanager
     def load(self, program: Program) -> Iterator["SimulatorSession"]:
         path = executable(self.target.architecture).compiled()
         with self.sandbox.start([path], readable=[path], limits=_LIMITS) as process:
-            yield SimulatorSession(process, _image_message(self.target, program))
+            yield SimulatorSession(Pipe(process), self.target, program)
 
 
 @dataclass(frozen=True)
@@ -73,82 +73,50 @@ class Interrupted:
 
 
 class SimulatorSession:
-    def __init__(self, process: "subprocess.Popen[bytes]", image: bytes) -> None:
-        assert process.stdin and process.stdout and process.stderr
-        self._process = process
-        self._requests, self._replies, self._log = process.stdin, process.stdout, process.stderr
-        self._send(image)
+    def __init__(self, pipe: Pipe, target: Target, program: Program) -> None:
+        self._pipe, self._program = pipe, program
+        pipe.send(_image_message(target, program))
 
     def call(self, call: Call) -> Outcome | Fault:
-        self._send(words(_CALL) + _call_message(call))
+        self._pipe.send(words(Command.CALL) + call_message(call))
         return self._outcome(call)
 
     def interrupted(self, call: Call, *, enabled: bool = True) -> Interrupted:
         """`enabled` is how the caller has set the global mask, and must find it again."""
-        self._send(words(_INTERRUPTED) + _call_message(call) + words(enabled))
+        self._pipe.send(words(Command.INTERRUPTED) + call_message(call) + words(enabled))
         outcome = self._outcome(call)
-        return Interrupted(outcome, *_INTERRUPTIONS.unpack(self._read(_INTERRUPTIONS.size)))
+        return Interrupted(outcome, *_INTERRUPTIONS.unpack(self._pipe.read(_INTERRUPTIONS.size)))
 
     def _outcome(self, call: Call) -> Outcome | Fault:
-        status = self._word()
+        status = self._pipe.word()
         if status != _RETURNED:
-            address, cause = self._word(), self._text()
+            address, cause = self._pipe.word(), self._pipe.text()
             return Fault("crash" if status == _CRASH else "timeout", cause, address)
-        cycles, instructions, trace, returned, heap_bytes = _COUNTS.unpack(self._read(_COUNTS.size))
-        buffers = self._read(len(call.buffers))
-        stack = self._read(self._word())
-        frames = _FRAME.iter_unpack(self._read(self._word() * _FRAME.size))
+        cycles, instructions, trace, returned, heap_bytes = _COUNTS.unpack(self._pipe.read(_COUNTS.size))
+        buffers = self._pipe.read(len(call.buffers))
+        stack = self._pipe.counted()
+        frames = _FRAME.iter_unpack(self._pipe.counted(_FRAME.size))
         profile = tuple(
             Frame(address, None if parent < 0 else parent, calls, self_cycles)
             for address, parent, calls, self_cycles in frames
         )
-        costs = self._read(self._word() * COST_ROW.size)
-        address, cause = self._word(), self._text()
+        costs = self._pipe.counted(COST_ROW.size)
+        address, cause = self._pipe.word(), self._pipe.text()
         hazard = Hazard(cause, address) if cause else None
         figures = (cycles, instructions, stack, heap_bytes, trace)
         return Outcome(buffers, returned, *figures, profile, costs, hazard)
 
     def first_difference(self, first: Call, second: Call) -> tuple[_Difference, int] | None:
-        self._send(words(_DIFFERENCE) + _call_message(first) + _call_message(second))
-        kind, address = _DIFFERENCES[self._word()], self._word()
+        self._pipe.send(words(Command.DIFFERENCE) + call_message(first) + call_message(second))
+        kind, address = _DIFFERENCES[self._pipe.word()], self._pipe.word()
         return (kind, address) if kind else None
 
     def reprogram(self, segments: Sequence[tuple[int, bytes]]) -> None:
         """Replace whole instructions in flash for later calls, as mutation tests do."""
-        self._send(words(_REPROGRAM) + _segments_message(segments))
+        self._pipe.send(words(Command.REPROGRAM) + _segments_message(segments))
 
-    def _send(self, message: bytes) -> None:
-        with suppress(BrokenPipeError):  # the next read tells why
-            self._requests.write(message)
-            self._requests.flush()
-
-    def _read(self, size: int) -> bytes:
-        data = self._replies.read(size)
-        if len(data) < size:
-            said = self._log.read(2000).decode(errors="replace").strip()
-            raise BenchFault(f"the simulator ended: {said or f'status {self._process.wait()}'}")
-        return data
-
-    def _word(self) -> int:
-        return int.from_bytes(self._read(4), "little")
-
-    def _text(self) -> str:
-        return self._read(self._word()).decode(errors="replace")
-
-
-def words(*values: int) -> bytes:
-    return struct.pack(f"<{len(values)}I", *values)
-
-
-def _call_message(call: Call) -> bytes:
-    arguments = (argument & 0xFFFF_FFFF for argument in call.arguments)
-    return (
-        struct.pack("<Q", min(call.max_cycles, 1 << 63))
-        + words(call.profile, len(call.arguments), *arguments, len(call.buffers))
-        + call.buffers
-        + words(len(call.setup_buffers))
-        + call.setup_buffers
-    )
+    def tracker(self, declassify: Sequence[Declassify]) -> SimulatorTracker:
+        return SimulatorTracker(self._pipe, self._program, declassify)
 
 
 def _segments_message(segments: Sequence[tuple[int, bytes]]) -> bytes:

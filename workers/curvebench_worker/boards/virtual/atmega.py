@@ -28,7 +28,7 @@ from curvebench_worker.boards.virtual.emulators import (
 )
 from curvebench_worker.boards.virtual.programmer import Programmer
 from curvebench_worker.sandbox.bubblewrap import Sandbox
-from curvebench_worker.simulators.runner import words
+from curvebench_worker.simulators.pipe import words
 
 _BOOTLOADER_FOLDER = Path("/usr/share/arduino/hardware/arduino/avr/bootloaders")
 # Debian's build of the Uno's own Optiboot overflows its slot, so this is its predecessor.

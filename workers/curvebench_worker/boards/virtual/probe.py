@@ -16,7 +16,7 @@ from pyocd.probe.debug_probe import DebugProbe
 
 from curvebench_worker.boards.virtual.emulators import LIMITS, stm32_emulator
 from curvebench_worker.sandbox.bubblewrap import Sandbox
-from curvebench_worker.simulators.runner import words
+from curvebench_worker.simulators.pipe import words
 
 _Value = TypeVar("_Value")
 

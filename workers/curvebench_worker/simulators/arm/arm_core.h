@@ -10,6 +10,8 @@
 
 enum { ARM_SP = 13, ARM_LR = 14, ARM_PC = 15, ARM_NO_REGISTER = 16 };
 enum { ARM_ALWAYS = 14 };
+/* To the tracker, the context of an instruction in an IT block is this plus the condition. */
+enum { ARM_IN_IT_BLOCK = 16 };
 enum arm_shift { ARM_LSL, ARM_LSR, ARM_ASR, ARM_ROR };
 enum arm_flow { ARM_SEQUENTIAL, ARM_JUMP, ARM_CALL };
 

@@ -18,8 +18,8 @@ static const struct arm_instruction **decoded, **routine;
 
 static struct {
     const struct arm_instruction *last;
-    unsigned left_in_it_block;
-    bool jumped, moved_stack, booting;
+    unsigned left_in_it_block, it_condition;
+    bool jumped, moved_stack, booting, skipping;
     bool settled; /* the last instruction left nothing open */
 } run;
 
@@ -105,8 +105,7 @@ static __attribute__((noinline)) void check_unusual_access(const struct arm_acce
         observe_fault("a write to 0x%08x, in flash", address);
 }
 
-static inline uint32_t follow_access(const struct arm_instruction *it) {
-    const struct arm_access *access = &it->access;
+static inline uint32_t address_of(const struct arm_access *access) {
     uint32_t address = access->offset;
     if (access->base != ARM_NO_REGISTER)
         address += arm_register(access->base);
@@ -114,6 +113,25 @@ static inline uint32_t follow_access(const struct arm_instruction *it) {
         uint32_t index = shifted(arm_register(access->index), access->shift_kind, access->shift);
         address += access->subtracts_index ? -index : index;
     }
+    return address;
+}
+
+/* Both conditions of an IT block read the same flags, so the first stands for them. */
+struct step follow_upcoming(uint32_t address) {
+    const struct arm_instruction *it = fetch(address);
+    if (it->it_length)
+        run.it_condition = arm_bits(it->encoding, 7, 4);
+    return (struct step){
+        .address = address,
+        .data = {it->access.bytes ? address_of(&it->access) : 0},
+        .context = run.left_in_it_block ? ARM_IN_IT_BLOCK + run.it_condition : 0,
+        .fails = run.skipping || !core_passes(it),
+    };
+}
+
+static inline uint32_t follow_access(const struct arm_instruction *it) {
+    const struct arm_access *access = &it->access;
+    uint32_t address = address_of(access);
     observe_address(address);
     /* Judge a push beforehand: it could overwrite the variable that says where data end. */
     if (it->writes & arm_set(ARM_SP) && access->stores && access->base == ARM_SP)
@@ -156,7 +174,9 @@ static inline void arrive(uint32_t address, bool at_goal) {
         const struct arm_instruction *skipped = next == address ? NULL : fetch(next);
         if (!skipped)
             break;
+        run.skipping = true;
         step(skipped, false);
+        run.skipping = false;
     }
 }
 

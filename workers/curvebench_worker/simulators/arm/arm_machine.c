@@ -106,6 +106,15 @@ uint32_t machine_stack_top(void) {
     return arm_register(ARM_SP);
 }
 
+uint32_t machine_register(unsigned number) {
+    return arm_register(number);
+}
+
+void machine_track(uint32_t address) {
+    struct step step = follow_upcoming(address);
+    tracker_step(&step);
+}
+
 /* Code on the ARM11 can't change the mask, as its timing model refuses those instructions. */
 static bool arm11_interrupts_enabled;
 

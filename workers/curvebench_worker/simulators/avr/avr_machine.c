@@ -10,6 +10,7 @@
 
 #include "avr_steps.h"
 #include "observer.h"
+#include "tracker.h"
 
 enum { FLASH_IN_TRACE = 1 << 24, FIRST_ARGUMENT = 24, REGISTER_ARGUMENTS = 9 };
 #define CALLEE_SAVED 0x3003fffcu /* r2 to r17, r28 and r29 */
@@ -90,8 +91,27 @@ static bool stays_in_ram(const struct avr_block *block) {
     return true;
 }
 
+static uint32_t flash_address(bool extended) {
+    return pair(AVR_Z) | (extended ? avr->data[AVR_RAMPZ] << 16 : 0);
+}
+
+uint32_t machine_register(unsigned number) {
+    return avr->data[number];
+}
+
+/* A block is one instruction now. */
+void machine_track(uint32_t address) {
+    const struct avr_block *block = &blocks[address / 2];
+    struct step step = {.address = address};
+    if (block->span_count)
+        step.data[0] = pair(block->spans->pointer) + block->spans->first;
+    else if (block->first_kind == AVR_LPM || block->first_kind == AVR_ELPM)
+        step.data[0] = flash_address(block->first_kind == AVR_ELPM);
+    tracker_step(&step);
+}
+
 static void observe_flash_read(bool extended) {
-    uint32_t address = pair(AVR_Z) | (extended ? avr->data[AVR_RAMPZ] << 16 : 0);
+    uint32_t address = flash_address(extended);
     if (!region_holds(image.flash, address, 1))
         observe_fault("read from program address 0x%04x, outside flash", address);
     observe_address(FLASH_IN_TRACE | address);
@@ -234,7 +254,7 @@ enum acceptance machine_interrupt(uint64_t rubbish) {
 }
 
 void machine_restore(void) {
-    limit_blocks(observer.interrupting ? 1 : AVR_MAX_BLOCK);
+    limit_blocks(observer.interrupting || observer.tracking ? 1 : AVR_MAX_BLOCK);
     memcpy(avr->data, registers_when_ready, image.ram.start);
     memcpy(avr->sreg, flags_when_ready, sizeof flags_when_ready);
 }

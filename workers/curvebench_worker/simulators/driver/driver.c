@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "driver.h"
+#include "tracker.h"
 
 enum { COMMAND_CALL = 1, COMMAND_DIFFERENCE = 2, COMMAND_REPROGRAM = 3, COMMAND_INTERRUPTED = 4 };
+enum { COMMAND_DECLARE = 5, COMMAND_TRACK = 6, COMMAND_FINDINGS = 7 };
 enum { MAX_BOOT_CYCLES = 100000000 };
 /* What free RAM holds, as on a board. Zeros would hide a wipe that goes too far. */
 enum { FILLING = 0xa5 };
@@ -13,7 +15,7 @@ struct call {
     uint64_t max_cycles;
     uint32_t profile, argument_count, arguments[MAX_ARGUMENTS], size;
     uint8_t *buffers, *setup_buffers;
-    bool interrupted, interrupts_enabled;
+    bool interrupted, interrupts_enabled, tracked;
 };
 
 static uint8_t *ram_when_ready;
@@ -70,6 +72,8 @@ static void check_untouched(uint32_t start, uint32_t size) {
 }
 
 static int32_t run_function(uint32_t function, const struct call *call) {
+    if (call->tracked)
+        observer_track();
     machine_restore();
     if (observer.interrupting)
         interrupts_start(call->interrupts_enabled);
@@ -80,6 +84,8 @@ static int32_t run_function(uint32_t function, const struct call *call) {
     observer_finish();
     if (!observer.stopped)
         check_untouched(heap_end(), observer.lowest_top - heap_end());
+    if (observer.tracking)
+        tracker_leave();
     return returned;
 }
 
@@ -94,7 +100,7 @@ static int32_t run_call(const struct call *call, bool comparing) {
     }
     memcpy(ram_at(image.ram.start, image.ram.size), ram_when_ready, image.ram.size);
     uint8_t *buffers = ram_at(image.buffers, call->size);
-    struct hazard in_setup = {0};
+    struct observer after_setup = {0};
     if (image.setup) {
         memcpy(buffers, call->setup_buffers, call->size);
         observer_start(call->max_cycles, false, false);
@@ -105,13 +111,15 @@ static int32_t run_call(const struct call *call, bool comparing) {
             say_where_it_failed("the set-up function");
             return 0;
         }
-        in_setup = observer.hazard;
+        after_setup = observer;
         /* What the set-up left on the stack is not the operation's residue. */
         memset(ram_at(observer.lowest_top, stack_depth()), FILLING, stack_depth());
     }
     memcpy(buffers, call->buffers, call->size);
-    observer_start(call->max_cycles, call->profile && !comparing && !call->interrupted, comparing);
-    observer.hazard = in_setup;
+    bool is_plain = !comparing && !call->interrupted && !call->tracked;
+    observer_start(call->max_cycles, call->profile && is_plain, comparing);
+    observer.hazard = after_setup.hazard;
+    observer.trace = after_setup.trace;
     if (call->interrupted)
         observer_interrupt();
     return run_function(image.operation, call);
@@ -146,6 +154,22 @@ static void serve_call(const struct call *call) {
     reply_cause(observer.hazard.address, observer.hazard.cause ? observer.hazard.cause : "");
 }
 
+static void serve_tracked(const struct call *call) {
+    tracker_receive_secrets(call->size);
+    run_call(call, false);
+    if (observer.stopped)
+        bench_failure("a call failed while it was tracked: %s", observer.cause);
+    tracker_reply();
+}
+
+static void reprogram(void) {
+    for (uint32_t segments = receive_word(); segments; segments--) {
+        struct region changed = image_receive_segment();
+        machine_reprogram(changed);
+        tracker_forget(changed);
+    }
+}
+
 int main(void) {
     static struct call first, second;
     protocol_open();
@@ -158,14 +182,24 @@ int main(void) {
 
     for (uint32_t command; receive_command(&command); reply_done()) {
         if (command == COMMAND_REPROGRAM) {
-            for (uint32_t segments = receive_word(); segments; segments--)
-                machine_reprogram(image_receive_segment());
+            reprogram();
+            continue;
+        }
+        if (command == COMMAND_DECLARE) {
+            tracker_receive_declarations();
+            continue;
+        }
+        if (command == COMMAND_FINDINGS) {
+            tracker_reply_findings();
             continue;
         }
         receive_call(&first);
         first.interrupted = command == COMMAND_INTERRUPTED;
+        first.tracked = command == COMMAND_TRACK;
         if (command == COMMAND_CALL) {
             serve_call(&first);
+        } else if (command == COMMAND_TRACK) {
+            serve_tracked(&first);
         } else if (command == COMMAND_INTERRUPTED) {
             first.interrupts_enabled = receive_word();
             serve_call(&first);

@@ -5,7 +5,7 @@
 #include "machine.h"
 #include "observer.h"
 
-/* protocol.c: the pipes to runners/simulator.py, which describes the messages. */
+/* protocol.c: the pipes to simulators/runner.py, which describes the messages. */
 void protocol_open(void);
 bool receive_command(uint32_t *command); /* false once the other side has closed */
 void receive(void *data, size_t size);

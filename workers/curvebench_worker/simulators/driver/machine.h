@@ -79,6 +79,13 @@ int32_t machine_call(uint32_t function, const uint32_t *arguments, unsigned coun
  * before each instruction. */
 uint32_t machine_stack_top(void);
 
+/* A register by its number, between two instructions. */
+uint32_t machine_register(unsigned number);
+
+/* While secrets are tracked, every instruction is observed by itself, and then this is called.
+ * Tell tracker_step about the instruction at `address`, which has not run yet. */
+void machine_track(uint32_t address);
+
 /* Set the global mask before a call, all of whose instructions must then be observed one by one. */
 void machine_enable_interrupts(bool enabled);
 bool machine_interrupts_enabled(void);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "driver.h"
+#include "tracker.h"
 
 struct observer observer;
 
@@ -20,6 +21,11 @@ void observer_start(uint64_t max_cycles, bool profiling, bool comparing) {
 
 void observer_interrupt(void) {
     observer.interrupting = true;
+    observer.quiet.size = 0;
+}
+
+void observer_track(void) {
+    observer.tracking = true;
     observer.quiet.size = 0;
 }
 
@@ -50,6 +56,8 @@ bool observer_attend(uint32_t address) {
         return false;
     if (observer.cycles >= observer.max_cycles)
         time_out();
+    else if (observer.tracking)
+        machine_track(address);
     else if (observer.comparing)
         difference_event(EVENT_INSTRUCTION, address);
     else if (observer.profiling)
@@ -63,6 +71,8 @@ void observe_entry(uint32_t top) {
     observer.entry_top = top;
     observer.address = image.ready;
     observer_deepen(top);
+    if (observer.tracking)
+        tracker_enter();
 }
 
 /* The deepest stack must clear the largest heap, whenever each came about. That covers every

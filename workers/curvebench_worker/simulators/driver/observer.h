@@ -25,7 +25,7 @@ struct observer {
     struct region quiet; /* an instruction anywhere else takes the slow path */
     uint32_t address;    /* of the current instruction */
     uint32_t entry_top, lowest_top;
-    bool stopped, profiling, comparing, interrupting;
+    bool stopped, profiling, comparing, interrupting, tracking;
     enum status status;
     uint32_t fault_address;
     char cause[160];
@@ -40,6 +40,7 @@ extern struct observer observer;
 /* For the driver: forget the last run, and check how this one ended. */
 void observer_start(uint64_t max_cycles, bool profiling, bool comparing);
 void observer_interrupt(void); /* after observer_start: see interrupts.c */
+void observer_track(void);     /* likewise: see tracker.h */
 void observer_finish(void);
 void observer_stop(void);
 

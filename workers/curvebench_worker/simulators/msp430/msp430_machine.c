@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "msp430_alu.h"
+#include "tracker.h"
 
 enum { RESET_VECTOR = 0xfffe, FIRST_SAVED = 4, LAST_SAVED = 10, FIRST_ARGUMENT = 12 };
 enum { REGISTER_ARGUMENTS = 4 };
@@ -28,6 +29,23 @@ uint8_t *machine_open(void) {
 
 uint32_t machine_stack_top(void) {
     return registers[SP];
+}
+
+uint32_t machine_register(unsigned number) {
+    return registers[number];
+}
+
+/* The second access is to the destination or the stack, after the source's register has moved. */
+void machine_track(uint32_t address) {
+    const struct instruction *it = &code[address / 2].it;
+    struct operand second = it->operation <= AND ? it->destination : on_stack;
+    if (it->operation == PUSH || it->operation == CALL)
+        second.constant -= 2;
+    if (second.base == it->source.base)
+        second.constant += it->source.increment;
+    tracker_step(&(struct step){
+        address, .data = {(uint16_t)(registers[it->source.base] + it->source.constant),
+                          (uint16_t)(registers[second.base] + second.constant)}});
 }
 
 ALWAYS_INLINE uint16_t locate(const struct operand *operand) {
@@ -148,10 +166,7 @@ static bool decode(uint16_t address) {
         observe_fault("jump to 0x%04x, where no code is", address);
     if (observer.stopped)
         return false;
-    uint16_t words[3];
-    for (int index = 0; index < 3; index++)
-        words[index] = memory[(address / 2 + index) % 0x8000];
-    struct instruction it = msp430_decode(address, words);
+    struct instruction it = instruction_at(address);
     code[address / 2] = (struct decoded){it, choose_form(&it)};
     return true;
 }

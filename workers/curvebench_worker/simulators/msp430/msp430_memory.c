@@ -3,6 +3,13 @@
 uint16_t memory[0x8000];
 struct multiplier multiplier;
 
+struct instruction instruction_at(uint16_t address) {
+    uint16_t words[3];
+    for (int index = 0; index < 3; index++)
+        words[index] = memory[(address / 2 + index) % 0x8000];
+    return msp430_decode(address, words);
+}
+
 /* A pointer that leads among the peripherals is taken for a null pointer. */
 static bool is_peripheral(uint16_t address, struct operand operand) {
     return address < PERIPHERALS_END && operand.base == ZERO;

@@ -19,6 +19,8 @@ extern struct multiplier {
     uint64_t busy_until; /* the number of the instruction that follows the last write to OP2 */
 } multiplier;
 
+struct instruction instruction_at(uint16_t address);
+
 /* Flash, the other peripherals, a multiplier that is still at work, and every fault. */
 uint16_t read_elsewhere(uint16_t address, bool byte, struct operand operand);
 void write_elsewhere(uint16_t address, uint16_t value, bool byte, struct operand operand);
