@@ -17,7 +17,9 @@ from curvebench_worker.simulators.runner import Simulator
 from tests.support.firmware import build_bundled, bundled_project
 
 GOALS = {"atmega2560": 40, "msp430f1611": 50, "stm32f407": 50, "arm1176": 50}  # Mcycles/s
+TRACKING_GOAL = 15
 CYCLES_PER_FIGURE = 200_000_000
+TRACKED_CYCLES = 50_000_000
 SHORT_CALLS = 5000
 
 
@@ -51,6 +53,17 @@ def megacycles_per_second(simulator, program, call):
     return cycles / 1e6 / (processor_seconds(resource.RUSAGE_CHILDREN) - start)
 
 
+def megacycles_while_tracking(simulator, program, call):
+    with simulator.load(program) as session:
+        cycles = session.call(call).cycles
+    calls, start = -(-TRACKED_CYCLES // cycles), processor_seconds(resource.RUSAGE_CHILDREN)
+    with simulator.load(program) as session:
+        tracker = session.tracker(())
+        for _ in range(calls):
+            tracker.track(call)
+    return calls * cycles / 1e6 / (processor_seconds(resource.RUSAGE_CHILDREN) - start)
+
+
 def microseconds_per_call(simulator, program, call):
     """Both processes' time for a short call."""
     both = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
@@ -72,10 +85,12 @@ def main(targets):
                 megacycles_per_second(simulator, program, replace(call, profile=profile))
                 for profile in (False, True)
             )
-            missed |= min(plain, profiled) < GOALS[target]
+            tracking = megacycles_while_tracking(simulator, program, call)
+            missed |= min(plain, profiled) < GOALS[target] or tracking < TRACKING_GOAL
             print(
                 f"{target:12} x448 {recipe.strategy:9} {plain:5.0f} Mcycles/s, "
-                f"{profiled:4.0f} with the profile (goal {GOALS[target]})"
+                f"{profiled:4.0f} with the profile (goal {GOALS[target]}), "
+                f"{tracking:3.0f} tracking secrets (goal {TRACKING_GOAL})"
             )
         short = microseconds_per_call(*prepare(target, "fp448.add", "portable"))
         print(f"{target:12} fp448.add portable {short:.0f} µs a call")

@@ -109,8 +109,7 @@ def test_a_leak_fails_unless_it_is_expected(tmp_path):
         write_files(tmp_path, {"curvebench.toml": strategy("atmega128", more=more), "f.c": source})
         done = curvebench("run", tmp_path)
         assert done.returncode == status
-        assert "a branch depends on a secret" in done.stderr
-        assert "in f (f.c:3)" in done.stderr
+        assert "- f (f.c:3): a branch depends on a" in done.stderr
 
 
 def test_a_missing_toolchain_is_one_message_and_stops_nothing_else(example, tmp_path):

@@ -60,7 +60,7 @@ def test_a_run_is_followed_from_the_click_to_the_csv(site, page, repository):
     expect(rows(page, name)).to_have_count(4)
     log = panel(page, "Log").get_by_role("listitem")
     expect(log).to_contain_text(["finished after", "4 images to build", "started"])
-    causes = {"skipping": "leaks: a branch depends on a secret", "spoilt": "wrong answer (case:"}
+    causes = {"skipping": "a branch depends on", "spoilt": "wrong answer (case:"}
     for strategy, cause in causes.items():
         for lines in (log, rows(page, "Failures")):
             expect(lines.filter(has_text=strategy)).to_contain_text(cause)

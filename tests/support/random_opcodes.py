@@ -39,11 +39,11 @@ _AVR = InstructionSet(
     1:  ld r16, Y\n lpm r0, Z+\n and r16, r0\n ld r17, X+\n lpm r0, Z+\n and r17, r0
         lpm r0, Z+\n or r16, r17\n or r16, r0\n st Y+, r16\n dec r20\n brne 1b
         lds r0, cb_buffers + 32\n out 0x3f, r0
-        .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+        .irp n, ALL_REGISTERS
         lds r\\n, cb_buffers + \\n
         .endr
     body: .skip BODY_BYTES
-        .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+        .irp n, ALL_REGISTERS
         sts cb_buffers + \\n, r\\n
         .endr
         in r0, 0x3f\n sts cb_buffers + 32, r0\n in r0, 0x3b\n sts cb_buffers + 33, r0
@@ -54,7 +54,7 @@ _AVR = InstructionSet(
         clr r1\n ret
     masks: .skip 768
         .lcomm stack, 2
-    """,
+    """.replace("ALL_REGISTERS", ",".join(map(str, range(32)))),
     b"\0\0",
     _patterns("""
         ................,0000_00..........,0000_............,0001_............,0010_............
@@ -168,7 +168,9 @@ _THUMB = InstructionSet(
 )
 
 _ARM11 = InstructionSet(
-    _ARM.format(status="CPSR_fs", save_floats="", load_floats="", store_floats="", restore_floats=""),
+    _ARM.format(
+        status="CPSR_fs", save_floats="", load_floats="", store_floats="", restore_floats=""
+    ),
     b"\x00\x00\xa0\xe1",
     [
         condition + rest.strip()

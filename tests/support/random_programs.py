@@ -114,7 +114,9 @@ class Prover:
             one = self._session.call(_call(secret, other_public)) if turn % 2 else first
             if isinstance(one, Fault) or one.trace != first.trace:
                 continue
-            other_secret = chance.randbytes(STATE_BYTES) if turn else bytes(~b & 255 for b in secret)
+            other_secret = (
+                chance.randbytes(STATE_BYTES) if turn else bytes(~b & 255 for b in secret)
+            )
             other = self._session.call(_call(other_secret, other_public))
             if isinstance(other, Fault) or (other.trace, other.cycles) != (one.trace, one.cycles):
                 assert kinds, "a secret changed the trace, and no place was found"

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from curvebench_common.chips.targets import TARGETS
+from curvebench_common.images.source_lines import SourceMap
 from curvebench_common.manifest import Selection, load_manifest
 from curvebench_worker.build import Builder
 from curvebench_worker.measuring.measure import measure
@@ -58,12 +59,32 @@ def test_it_is_found_without_a_witness(tmp_path, fault, source, operation, symbo
     assert (mended.status, mended.vectors_passed) == ("pass", faulty.vectors_total)
 
 
-def test_a_signer_that_skips_the_nonces_leading_zeros_leaks(tmp_path):
-    """Only the first case and the one with a short nonce run, since each takes long."""
-    manifest = load_manifest(FAULTS / "rare-secret-leak")
-    (recipe,) = manifest.select(Selection(operations=["ed25519.sign"]))
-    image = Builder(manifest, sandbox(), tmp_path).build(recipe).image
-    cases = tuple(c for c in image.plan.cases if c.label.startswith(("random secret 1", "nonce")))
-    image = replace(image, plan=image.plan.model_copy(update={"cases": cases}))
+def first_vector_alone(fault, operation, cache):
+    """Return the result of one vector that doesn't show the leak, and the lines of its places."""
+    manifest = load_manifest(FAULTS / fault)
+    (recipe,) = manifest.select(Selection(operations=[operation]))
+    image = Builder(manifest, sandbox(), cache).build(recipe).image
+    image = replace(image, plan=image.plan.model_copy(update={"cases": image.plan.cases[:1]}))
     result = measure(image, Simulator(TARGETS[recipe.target], sandbox()))
-    assert (result.status, result.vectors_passed, result.timing) == ("pass", 2, "leaks")
+    assert (result.status, result.timing, result.timing_basis) == ("pass", "leaks", "tracked")
+    return result, SourceMap(image.elf)
+
+
+def line_with(text, file):
+    lines = (FAULTS / file).read_text().split("\n")
+    return f"{Path(file).name}:{next(n for n, line in enumerate(lines, 1) if text in line)}"
+
+
+def test_a_signer_that_skips_the_nonces_leading_zeros_leaks(tmp_path):
+    result, lines = first_vector_alone("rare-secret-leak", "ed25519.sign", tmp_path)
+    (place,) = result.places
+    assert (place.kind, place.both_ways) == ("branch", False)
+    assert lines.name_at(place.address) == line_with("while (top > 7", "rare-secret-leak/ed.c")
+
+
+def test_memcmp_on_a_tag_leaks(tmp_path):
+    result, lines = first_vector_alone("tag-memcmp", "check", tmp_path)
+    (place,) = result.places
+    assert (place.kind, place.function, place.sources) == ("branch", "memcmp", ["k"])
+    (caller,) = place.callers
+    assert lines.name_at(caller.address) == line_with("memcmp(", "tag-memcmp/tag.c")

@@ -91,7 +91,8 @@ def test_a_farm_measures_reports_mistakes_and_outlives_its_parts(farm):
     }
     assert "oops" in api.get(f"entries/{rows['broken']['entry']}").json()["log"]
     leaky = api.get(f"entries/{rows['leaky']['entry']}").json()
-    assert (leaky["timing"], leaky["divergence"]["source_line"]) == ("leaks", "leaky.c:2")
+    assert (leaky["timing"], leaky["timing_basis"]) == ("leaks", "tracked")
+    assert leaky["source_lines"][str(leaky["places"][0]["address"])] == "leaky.c:2"
 
     farm.redis.stop()
     misspelt = farm.start_run({}, {"curvebench.toml": TINY_MANIFEST.replace("328p", "328")})

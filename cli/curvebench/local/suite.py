@@ -101,7 +101,7 @@ class Suite:
         found, inherited = stored.measurement, stored.thorough and not self._thorough
         kept = build.image if self._keep_images else None
         entry = Entry(build.report, found, from_thorough_run=inherited, image=kept)
-        if found.places or found.divergence:  # else the ELF file can go
+        if found.places or found.declarations or found.divergence:  # else the ELF file can go
             return replace(entry, source_line=SourceMap(build.image.elf).name_at)
         return entry
 

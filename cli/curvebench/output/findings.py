@@ -81,7 +81,10 @@ def remarks_on(entry: Entry) -> list[str]:
         remarks.append("\n  ".join(_places(entry, result)))
     if result.residue and any(finding.topic == "residue" for finding in figures.findings):
         remarks.append(f"{result.residue.describe()}, from {' and '.join(result.residue.sources)}")
-    return remarks + [declaration.describe() for declaration in result.declarations]
+    for declaration in result.declarations:
+        line = declaration.address and entry.source_line(declaration.address)
+        remarks.append(declaration.describe() + f" at {line}" * bool(line))
+    return remarks
 
 
 def _further_failures(result: Measurement | None) -> list[str]:

@@ -92,7 +92,9 @@ class SimulatorSession:
         if status != _RETURNED:
             address, cause = self._pipe.word(), self._pipe.text()
             return Fault("crash" if status == _CRASH else "timeout", cause, address)
-        cycles, instructions, trace, returned, heap_bytes = _COUNTS.unpack(self._pipe.read(_COUNTS.size))
+        cycles, instructions, trace, returned, heap_bytes = _COUNTS.unpack(
+            self._pipe.read(_COUNTS.size)
+        )
         buffers = self._pipe.read(len(call.buffers))
         stack = self._pipe.counted()
         frames = _FRAME.iter_unpack(self._pipe.counted(_FRAME.size))
