@@ -228,6 +228,11 @@ GOOD = "Count = 1\nmsg = aa\nmd = 01\n\n"
         (HASH + 'section = "ENCRYPT"', "[DECRYPT]\n" + GOOD, "has no section [ENCRYPT]"),
         (HASH + 'fields = { MD5 = "md" }', GOOD, "'MD5' is no parameter"),
         (HASH + "timed = { a = { md = 4 } }", GOOD, "'md' is no buffer of varying length"),
+        (
+            HASH.replace("md", "signature") + 'checked_by = "p256.verify"',
+            GOOD,
+            "'signature' has 64 bytes in 'p256.verify'",
+        ),
         (HASH + 'checked_by = "x448"', GOOD, "'x448' is no operation that can check"),
         (HASH + 'checked_by = "p256.verify"', GOOD, "has no parameter 'md'"),
         (

@@ -68,7 +68,8 @@ def _located(entry: Entry) -> Figures:
 def remarks_on(entry: Entry) -> list[str]:
     """Return what a reader should know of a result, whether or not it passes."""
     result, figures = entry.result, _located(entry)
-    remarks = figures.scope.described_waivers() if figures.scope else []
+    waived = figures.scope.described_waivers() if figures.scope else []
+    remarks = ["\n  ".join(waived)] if waived else []
     if result is None or result.status != "pass":
         return remarks + _further_failures(result)
     if result.lengths:

@@ -125,6 +125,13 @@ def _check_fit(own: Signature, checker: Operation, place: str) -> None:
             f"{place}: nothing is there to compare '{name}' of '{checker.name}' with. Give it the "
             f"name of the buffer that it must equal. {suggestion(name, buffers)}"
         )
+    sizes = {each.name: each.size for each in other.inputs if each.size is not None}
+    for each in own.of_kind("input", "output"):
+        if each.name in sizes and (each.size, each.beyond) != (sizes[each.name], None):
+            raise UserError(
+                f"{place}: '{each.name}' has {sizes[each.name]:,} bytes in '{checker.name}'. "
+                "Give it the same 'bytes' in both."
+            )
     if not any(output.name in other.input_names for output in own.outputs):
         raise UserError(f"{place}: '{checker.name}' takes none of the outputs as an input.")
     if not other.outputs and not other.returns_status:

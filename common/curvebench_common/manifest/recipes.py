@@ -126,6 +126,8 @@ class Manifest:
             )
         for recipe in chosen:
             recipe.library()
+            if recipe.checker:
+                recipe.checker.library()
         return sorted(chosen, key=lambda recipe: priority(recipe.operation))
 
 

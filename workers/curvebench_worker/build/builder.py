@@ -92,8 +92,11 @@ class Builder:
         Raise BenchFault if the cause lies in this machine, so that no report ever blames the code.
         """
         compiler = recipe.library().compiler
+        checking_compilers = [recipe.checker.library().compiler] if recipe.checker else []
         try:
             toolchain = self._toolchain(TARGETS[recipe.target], compiler)
+            for each in checking_compilers:
+                self._toolchain(TARGETS[recipe.target], each)
         except UserError as error:
             raise BenchFault(str(error)) from error
         try:
