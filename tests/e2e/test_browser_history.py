@@ -221,6 +221,32 @@ def test_the_size_at_which_one_strategy_overtakes_another_is_named(site, page):
     expect(button(page, "slow")).to_have_attribute("aria-pressed", "true")
 
 
+def test_heap_failures_leaks_and_a_mean_are_called_what_they_are(site, page):
+    usual = {"target": "chip", "source": "pqm4", "cycles": 20, "cycles_min": 10, "cycles_max": 40}
+    operations = {
+        "hungry": {"ram_bytes": 100, "heap_bytes": 28},
+        "leaky": {"timing": "leaks", "expect_timing": "leaks"},
+        "spoilt": {"status": "wrong"},
+    }
+    entries = [
+        usual | {"operation": operation, "strategy": strategy} | own
+        for operation, own in operations.items()
+        for strategy in ("one", "other")
+    ]
+    body = {"project": "flaws", "file": "f", "commits": [{"name": "v1", "entries": entries}]}
+    site.api.post("imports", json=body).raise_for_status()
+    page.goto("/compare?project=flaws&of=strategies")
+    expect(rows(page, "Changes")).to_have_text(
+        [re.compile("^both leak.*Both: timing is leaks"), re.compile("^both fail.*Both: wrong")]
+    )
+    page.goto("/strategies?project=flaws&operation=hungry")
+    answer = panel(page, "Fastest that fits")
+    expect(answer).to_contain_text("RAM 128 B, with 28 B of heap")
+    assert downloaded_csv(page, "Ranking")[0]["ram_and_heap_bytes"] == "128"
+    answer.get_by_role("link").click()
+    expect(page.get_by_role("main")).to_contain_text("mean; 10 to 40 over its runs")
+
+
 def test_all_branches_set_each_point_against_its_own_ancestor(page, commits, series):
     page.goto(f"/history?series={series['unrolled']}&branch=*&all=1")
     listed = downloaded_csv(page, "History")
@@ -268,7 +294,7 @@ def test_a_step_is_bisected(site, page, commits, series):
     expect(page.get_by_role("main")).to_contain_text("Fail: 2 benchmarks fail")
     expect(page.get_by_role("main")).to_contain_text("(the nearest for 1 series)")
     expect(rows(page, "Changes").first).to_contain_text(
-        re.compile("Fails: cycles.* rose too much$")
+        re.compile("Fails: cycles rose too much$")
     )
 
 

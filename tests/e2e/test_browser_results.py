@@ -187,7 +187,7 @@ def test_the_fastest_strategy_that_fits_is_found(page, measured):
     limit = f"Limits: {measured['rolled']['flash_bytes']:,} B of flash."
     assert limit in image_text(page, "Cycles against flash")
     assert copied(page, "the export command").startswith(
-        f"git checkout {measured['rolled']['commit']} &&\n"
+        f"git checkout {measured['rolled']['commit'][:12]} &&\n"
         f"curvebench export --target {TARGET} --operation int256.mul --strategy rolled --out "
     )
     page.get_by_label("Stack limit").fill(str(measured["rolled"]["stack_bytes"] - 1))

@@ -11,11 +11,14 @@ const ROSE = /^(\w+) rose from /;
 const inFull: Join = (reasons) => reasons.join("; ").replaceAll("_bytes", "");
 
 const inBrief: Join = (reasons) => {
-  const risen = reasons.flatMap((reason) => ROSE.exec(reason)?.[1] ?? []);
+  const [first, ...more] = reasons.flatMap(
+    (reason) => ROSE.exec(reason)?.[1]?.replace("ram_bytes", "RAM") ?? [],
+  );
+  const also = more.length ? `, as did ${more.join(" and ")}` : "";
   const others = reasons.filter((reason) => !ROSE.test(reason));
   return inFull([
     ...others.map((reason) => reason.replace(/ is [\d,]+, over its budget/, " over its budget")),
-    ...(risen.length ? [`${risen.join(", ").replace("ram_bytes", "RAM")} rose too much`] : []),
+    ...(first ? [`${first} rose too much${also}`] : []),
   ]);
 };
 

@@ -1,5 +1,5 @@
 import type { ResultRow } from "../api/client";
-import { shellCommand } from "../format";
+import { shellCommand, shortSha } from "../format";
 import type { Project } from "../shell/project";
 
 function command(verb: string, row: ResultRow, project: Project | undefined, more: string[]) {
@@ -9,7 +9,7 @@ function command(verb: string, row: ResultRow, project: Project | undefined, mor
 }
 
 export const exportCommand = (row: ResultRow, project: Project | undefined) =>
-  `${shellCommand("git", "checkout", row.commit)} &&\n` +
+  `${shellCommand("git", "checkout", shortSha(row.commit, 12))} &&\n` +
   command("export", row, project, ["--out", `${row.operation}-${row.strategy}`]);
 
 export const runCommand = (row: ResultRow & { thorough: boolean }, project: Project | undefined) =>
