@@ -293,9 +293,7 @@ def test_a_step_is_bisected(site, page, commits, series):
     expect(page.get_by_label("Base")).to_have_value(commits["first"])
     expect(page.get_by_role("main")).to_contain_text("Fail: 2 benchmarks fail")
     expect(page.get_by_role("main")).to_contain_text("(the nearest for 1 series)")
-    expect(rows(page, "Changes").first).to_contain_text(
-        re.compile("Fails: cycles rose too much$")
-    )
+    expect(rows(page, "Changes").first).to_contain_text(re.compile("Fails: cycles rose too much$"))
 
 
 def test_a_maintainer_accepts_a_slowdown(site, page, commits):

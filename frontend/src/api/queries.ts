@@ -35,6 +35,12 @@ export const latestQuery = (project: string, branch: string | undefined) =>
     queryFn: () => body(api.GET("/api/v1/latest", { params: { query: { project, branch } } })),
   });
 
+export const overviewQuery = (project: string, branch: string | undefined) =>
+  queryOptions({
+    queryKey: ["overview", project, branch],
+    queryFn: () => body(api.GET("/api/v1/overview", { params: { query: { project, branch } } })),
+  });
+
 export const seriesQuery = (project: string) =>
   queryOptions({
     queryKey: ["series", project],

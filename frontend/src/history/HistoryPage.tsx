@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useMemo } from "react";
 
-import { branchesQuery, historyQuery, seriesQuery } from "../api/queries";
+import { branchesQuery, historyQuery, overviewQuery, seriesQuery } from "../api/queries";
 import { SeriesBisections } from "../bisect/Bisections";
 import { plural } from "../format";
 import { openRunsQuery } from "../runs/queries";
@@ -10,7 +10,7 @@ import { type Project, WithProject } from "../shell/project";
 import { SelectField, UrlCheckbox } from "../ui/fields";
 import { Page } from "../ui/layout";
 import { NothingMeasured } from "../ui/newest";
-import { Empty, Loaded } from "../ui/states";
+import { Empty, Loaded, Loading } from "../ui/states";
 import { splitList, useUrlState } from "../url";
 import { type Metric, METRIC_NAMES, METRICS, passes } from "../vocabulary";
 import { HistoryFigure } from "./HistoryFigure";
@@ -43,16 +43,21 @@ export function HistoryPage() {
 }
 
 function OfProject({ project }: { project: Project }) {
+  const [{ series }] = useUrlState();
+  const listed = useQuery(seriesQuery(project.name));
+  const overview = useQuery({ ...overviewQuery(project.name, undefined), enabled: !series });
+  if (overview.isLoading) return <Loading />;
+  const best = overview.data?.headlines.map((headline) => headline.best.series);
   return (
-    <Loaded query={useQuery(seriesQuery(project.name))}>
-      {(all) => (all.length ? <History project={project} all={all} /> : <NothingMeasured />)}
+    <Loaded query={listed}>
+      {(all) => (all.length ? <History {...{ project, all, best }} /> : <NothingMeasured />)}
     </Loaded>
   );
 }
 
-function History({ project, all }: { project: Project; all: Series[] }) {
+function History({ project, all, best }: { project: Project; all: Series[]; best?: number[] }) {
   const [search, update] = useUrlState();
-  const fallback = useMemo(() => String(defaultSeries(all)?.id), [all]);
+  const fallback = useMemo(() => String(defaultSeries(all, best)?.id), [all, best]);
   const chosen = splitList(search.series ?? fallback).filter((id) => /^\d+$/.test(id));
   const branches = useQuery(branchesQuery(project.name)).data?.map(({ name }) => name) ?? [];
   const branch = search.branch ?? project.default_branch ?? EVERY_BRANCH;

@@ -7,15 +7,18 @@ import type { Series } from "./tracks";
 
 const MOST_SERIES = 24;
 
-/** Of the first operation, on the chip with most strategies for it: `fast`, or else any. */
-export function defaultSeries(all: Series[]): Series | undefined {
+/**
+ * Of the first operation, on the chip with most strategies for it: one of the overview's `best`,
+ * whose past `curvebench up` measures, or else `fast`, or else any.
+ */
+export function defaultSeries(all: Series[], best: number[] = []): Series | undefined {
   const [operation] = distinct(
     all.map((series) => series.operation),
     operationOrder,
   );
   const ofOperation = all.filter((series) => series.operation === operation);
   const target = commonest(ofOperation.map((series) => series.target));
-  const score = ({ strategy, source }: Series) => 2 * Number(!source) + Number(strategy === "fast");
+  const score = ({ id, strategy, source }: Series) => 4 * Number(!source) + 2 * Number(best.includes(id)) + Number(strategy === "fast");
   return ofOperation
     .filter((series) => series.target === target)
     .sort((a, b) => score(b) - score(a))[0];

@@ -2,7 +2,7 @@ import { keepPreviousData, useQueries, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useMemo } from "react";
 
 import { api, body, type ResultRow } from "../api/client";
-import { branchesQuery, latestQuery, resultsQuery } from "../api/queries";
+import { branchesQuery, latestQuery, overviewQuery, resultsQuery } from "../api/queries";
 import { shortSha } from "../format";
 import { operationLabel } from "../operations";
 import { resultColumns } from "../results/columns";
@@ -39,8 +39,7 @@ function Overview({ project }: { project: Project }) {
   const branches = useQuery(branchesQuery(project.name)).data?.map(({ name }) => name) ?? [];
   const query = { project: project.name, branch };
   const overview = useQuery({
-    queryKey: ["overview", query],
-    queryFn: () => body(api.GET("/api/v1/overview", { params: { query } })),
+    ...overviewQuery(project.name, branch),
     placeholderData: keepPreviousData,
   });
   const regressions = useQuery({

@@ -72,7 +72,8 @@ class FirstHistory:
                 return False
             running = [run for run in own if run.state in OPEN_STATES]
             self._seen_open.update(run.id for run in running)
-            if len(running) >= _RUNS_AT_ONCE:
+            # Only one builds at a time, so that a user's run finds a build slot free.
+            if len(running) >= _RUNS_AT_ONCE or any(run.built != run.images for run in running):
                 return True
             operations = _measured_headlines(db, head)
             if operations is None:
