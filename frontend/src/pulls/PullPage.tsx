@@ -205,7 +205,8 @@ function Boards({ pull, push }: { pull: Pull; push: Push }) {
         </div>
       ) : (
         <Empty title="No board has been asked for">
-          A maintainer can press “Run on boards”, or comment <code>/bench</code>.
+          {push.head_run ? "A" : "Once the commit is approved, a"} maintainer can press “Run on
+          boards”, or comment <code>/bench</code>.
         </Empty>
       )}
     </Panel>

@@ -58,7 +58,8 @@ def assess(db: Session, check: Check) -> Assessment:
     budgets = gate.budgets_for(base.figures, head.figures) if gate else None
     comparison = compare(base, head, thresholds, budgets)
     if unmeasured:
-        comparison = replace(comparison, doubts=[*comparison.doubts, unmeasured])
+        others = (doubt for doubt in comparison.doubts if doubt.topic != "nothing in common")
+        comparison = replace(comparison, doubts=[*others, unmeasured])
     comparison = comparison.accepting(*accepted)
     if check.accepting:  # given in advance, so it must not cover a failure of the bench
         changes = [subject for subject in comparison.acceptable if subject != _NO_BASELINE]
@@ -82,7 +83,6 @@ def _failed_baseline(base: Side, run: Run, accepted: list[Acceptance]) -> Object
         base.shortfalls.remove(shortfall(run))
         left_out = base.left_out
         base.left_out = lambda key: bool(key.source) and left_out(key)
-        base.absent = not base.figures
     text = "the baseline could not be measured, so what it lacks can only be judged as new"
     return Objection(_NO_BASELINE[-1], text)
 
