@@ -3,6 +3,7 @@
 The first argument names a module under `generators`, whose `generate` takes the others.
 """
 
+import gc
 import sys
 from importlib import import_module
 
@@ -10,6 +11,7 @@ from generators.listing import UnsupportedError
 
 
 def main(generator: str, *arguments: str) -> None:
+    gc.disable()  # a run is short, and nearly all that it allocates stays alive
     try:
         sys.stdout.write(import_module(f"generators.{generator}").generate(*arguments))
     except UnsupportedError as error:

@@ -23,6 +23,7 @@ def compile_library():
         seen.update((target.architecture, file) for file in new)
         sources = [source for source in library.sources if source in new and source.endswith(".c")]
         generated = [file for file in library.generated if file in new and file.name.endswith(".c")]
+        generated = [file for file in generated if not file.reads_generated]
         if sources or generated:
             generated += [file for file in library.generated if file.name.endswith(".h")]
             strict = replace(

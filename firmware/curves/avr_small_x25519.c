@@ -1,20 +1,22 @@
 /* X25519 in little flash on AVR, where a call with three arguments takes 16 bytes and an entry in
-   a table of operations takes three. The ladder's step is that of generators/avr/curves/points.py.
- */
+   a table of operations takes three. avr_small_step.h has the entries of the ladder's step. */
 #include "fp25519.h"
 
+#include "avr_small_step.h"
 #include "cb_curves.h"
 #include "flash.h"
 
 /* Offsets of the elements. The two points are (A, B) and (C, D), as X + Z and X - Z. */
 enum { A = 0, B = 32, C = 64, D = 96, P = 128, Q = 160, X1 = 192, STATE_BYTES = 224 };
 
-/* An entry is the kind plus its result, and two operands. SQR takes how often for the second. */
+/* An entry is three bytes: its kind added to the offset of its result, and the offsets of two
+   operands. For SQR, the last byte says how many times to square. */
 enum { SQR, MUL, ADD, SUB, MULC, END, KIND_BITS = FIELD_BYTES - 1 };
 
 #define ENTRIES(count) (3 * (count) + 1)
 typedef struct {
-    uint8_t start[ENTRIES(2)], addition[ENTRIES(9)], doubling[ENTRIES(10)], division[ENTRIES(25)];
+    uint8_t start[ENTRIES(2)], addition[ENTRIES(ADDITION_ENTRIES)];
+    uint8_t doubling[ENTRIES(DOUBLING_ENTRIES)], division[ENTRIES(25)];
 } programs;
 
 /* clang-format off */
@@ -23,19 +25,8 @@ static const programs tables CB_FLASH = {
         ADD + C, X1, A,   SUB + D, X1, A,
         END,
     },
-    .addition = {
-        MUL + P, D, A,    MUL + Q, C, B,
-        ADD + C, P, Q,    SUB + D, P, Q,
-        SQR + P, C, 1,    SQR + D, D, 1,    MUL + Q, D, X1,
-        ADD + C, P, Q,    SUB + D, P, Q,
-        END,
-    },
-    .doubling = {
-        SQR + A, A, 1,    SQR + B, B, 1,    SUB + P, A, B,
-        SQR + A, A, 1,    SQR + B, B, 1,    SQR + P, P, 1,    MULC + Q, P, 0,
-        ADD + A, A, Q,    SUB + A, A, P,    SUB + B, B, Q,
-        END,
-    },
+    .addition = {ADDITION},
+    .doubling = {DOUBLING},
     /* A = X Z^(p - 2), by the chain of fp25519.c. xN is Z^(2^N - 1). */
     .division = {
         SUB + C, A, B,    ADD + A, A, B,
@@ -92,11 +83,13 @@ static CB_NOINLINE cb_stack_mark x25519(uint8_t *out, const uint8_t *scalar, con
     fe_set(state + B, 1);
     run(state, offsetof(programs, start));
     for (uint8_t position = FIELD_BITS; position-- > 0;) {
-        uint8_t bit = position == FIELD_BITS - 1 ? 1 : position < 3 ? 0 : cb_bit(scalar, position);
+        uint8_t bit = position == FIELD_BITS - 1 ? 1
+                      : position < CLEARED_BITS  ? 0
+                                                 : cb_bit(scalar, position);
         fe_cswap(state + A, state + C, swapped ^ bit);
         fe_cswap(state + B, state + D, swapped ^ bit);
         swapped = bit;
-        if (position >= 3) {
+        if (position >= CLEARED_BITS) {
             run(state, offsetof(programs, addition));
         }
         run(state, offsetof(programs, doubling));

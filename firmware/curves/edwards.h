@@ -78,7 +78,7 @@ cb_stack_mark edwards_add_low_bits(point *p, const uint8_t *scalar, cb_count bit
 /* p = [scalar] of (x, y). */
 cb_stack_mark edwards_mul(point *p, const uint8_t *scalar, const uint8_t *coordinates);
 
-/* The isogeny from a = 1, and its dual. One after the other, they multiply by 4. */
+/* The isogeny from a = 1, and its dual. Applying both multiplies a point by 4. */
 #define edwards_to_twisted FIELD(edwards_to_twisted)
 #define edwards_from_twisted FIELD(edwards_from_twisted)
 
@@ -91,29 +91,6 @@ CB_INLINE void fe_mul_c_less_one(uint8_t *r, const uint8_t *a) {
     fe_sub(r, r, a);
 }
 
-/* The end of an addition: with F in p->x and G in p->z, the point becomes (e / G, h / F). */
-CB_INLINE void point_from_fractions(point *p) {
-    fe_mul(p->y, p->z, p->h);
-    fe_mul(p->z, p->z, p->x);
-    fe_mul(p->x, p->x, p->e);
-}
-
-/* Both doublings and both isogenies, in 3M + 4S. With s(a) = y^2 + a x^2, the image is
-   (2 x y / s(a_to), s(-a_to) / (2 - s(a_from))). */
-CB_INLINE void point_map(point *p, int a_from, int a_to) {
-    fe_add(p->e, p->x, p->y);
-    fe_sqr(p->e, p->e);
-    fe_sqr(p->x, p->x);
-    fe_sqr(p->y, p->y);
-    fe_sqr(p->z, p->z);
-    (a_to > 0 ? fe_sub : fe_add)(p->h, p->y, p->x);
-    (a_to > 0 ? fe_add : fe_sub)(p->y, p->y, p->x);
-    fe_sub(p->e, p->e, a_to > 0 ? p->y : p->h);
-    fe_add(p->z, p->z, p->z);
-    fe_sub(p->z, p->z, a_from == a_to ? p->y : p->h);
-    fe_mul(p->x, p->e, p->z);
-    fe_mul(p->z, p->z, p->y);
-    fe_mul(p->y, p->y, p->h);
-}
+#include "edwards_formulas.h"
 
 #endif

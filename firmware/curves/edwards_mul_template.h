@@ -1,4 +1,4 @@
-/* Multiplies any point of an Edwards curve. The including file defines EDWARDS_MUL as the entry
+/* Multiplies any point of an Edwards curve. The field's header defines EDWARDS_MUL as the entry
    point's name, and EDWARDS_A: 1 for the curve with d = 1 - c, or -1 for the one with d = c - 1. */
 #include "cb_curves.h"
 #include "edwards.h"
@@ -34,28 +34,19 @@ static CB_NOINLINE int is_on_curve(const uint8_t *coordinates) {
 }
 
 CB_NOINLINE void edwards_point_double(point *p) {
-    point_map(p, EDWARDS_A, EDWARDS_A);
+#if EDWARDS_A > 0
+    double_untwisted(p);
+#else
+    double_twisted(p);
+#endif
 }
 
-/* 10M. */
 CB_NOINLINE void edwards_point_add(point *p, const point *q) {
-    fe c; /* d t t', but for the sign of -a */
-    fe_mul(p->e, p->e, p->h);
-    fe_mul(p->h, q->e, q->h);
-    fe_mul(p->e, p->e, p->h);
-    fe_mul_c_less_one(c, p->e);
-    fe_add(p->e, p->x, p->y);
-    fe_add(p->h, q->x, q->y);
-    fe_mul(p->e, p->e, p->h);
-    fe_mul(p->x, p->x, q->x); /* A */
-    fe_mul(p->y, p->y, q->y); /* B */
-    fe_mul(p->z, p->z, q->z); /* D */
-    fe_sub(p->e, p->e, p->x);
-    fe_sub(p->e, p->e, p->y);
-    (EDWARDS_A > 0 ? fe_sub : fe_add)(p->h, p->y, p->x);
-    (EDWARDS_A > 0 ? fe_add : fe_sub)(p->x, p->z, c); /* F */
-    (EDWARDS_A > 0 ? fe_sub : fe_add)(p->z, p->z, c); /* G */
-    point_from_fractions(p);
+#if EDWARDS_A > 0
+    add_untwisted(p, q);
+#else
+    add_twisted(p, q);
+#endif
 }
 
 CB_NOINLINE cb_stack_mark edwards_add_low_bits(point *p, const uint8_t *scalar, cb_count bits,

@@ -2,9 +2,9 @@
 #include "edwards.h"
 
 CB_NOINLINE void edwards_to_twisted(point *p) {
-    point_map(p, 1, -1);
+    map_to_twisted(p);
 }
 
 CB_NOINLINE void edwards_from_twisted(point *p) {
-    point_map(p, -1, 1);
+    map_from_twisted(p);
 }

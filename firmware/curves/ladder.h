@@ -1,4 +1,4 @@
-/* The state of a Montgomery ladder, and the differential addition that all of them share. */
+/* The state of a Montgomery ladder, and the formulas on it. */
 #ifndef CB_LADDER_H
 #define CB_LADDER_H
 
@@ -7,7 +7,7 @@
 /* Two points as (X : Z), which differ by the point (x1 : 1). Assembly relies on this order. */
 typedef struct {
     fe x2, z2, x3, z3, x1;
-    fe sum, difference; /* scratch */
+    fe sum, difference; /* scratch, or the first point as X + Z and X - Z */
 } ladder_state;
 
 /* Assembly may replace either of these two, and then counts as a kernel for fe_kernel_stack. */
@@ -30,23 +30,6 @@ CB_INLINE void ladder_swap(ladder_state *s, unsigned swap) {
     fe_cswap(s->z2, s->z3, swap);
 }
 
-/* Takes the first point into the scratch elements, as X + Z and X - Z. */
-CB_INLINE void ladder_split(ladder_state *s) {
-    fe_add(s->sum, s->x2, s->z2);
-    fe_sub(s->difference, s->x2, s->z2);
-}
-
-/* Adds the split point to the second, in 3M + 2S. It uses x2 and z2 as scratch. */
-CB_INLINE void ladder_add(ladder_state *s) {
-    fe_add(s->x2, s->x3, s->z3);
-    fe_sub(s->z2, s->x3, s->z3);
-    fe_mul(s->x2, s->x2, s->difference);
-    fe_mul(s->z2, s->z2, s->sum);
-    fe_add(s->x3, s->z2, s->x2);
-    fe_sub(s->z3, s->z2, s->x2);
-    fe_sqr(s->x3, s->x3);
-    fe_sqr(s->z3, s->z3);
-    fe_mul(s->z3, s->z3, s->x1);
-}
+#include "ladder_formulas.h"
 
 #endif

@@ -1,25 +1,14 @@
 /* x-only scalar multiplication on v^2 = u^3 + A u^2 + u or its twist, by Montgomery's ladder.
-   The including file defines MONTGOMERY_MUL as the entry point's name. For a function of RFC 7748
+   The field's header defines MONTGOMERY_MUL as the entry point's name. For a function of RFC 7748
    it also defines CLEARED_BITS, the number of low scalar bits that count as zero. */
 #include "cb_curves.h"
 #include "ladder.h"
-
-/* Makes the first point twice the split one, in 2M + 2S and a multiplication by (A + 2) / 4. */
-CB_INLINE void double_split(ladder_state *s) {
-    fe_sqr(s->sum, s->sum);
-    fe_sqr(s->difference, s->difference);
-    fe_mul(s->x2, s->sum, s->difference);
-    fe_sub(s->sum, s->sum, s->difference); /* 4 X Z */
-    fe_mulc(s->z2, s->sum);
-    fe_add(s->z2, s->z2, s->difference);
-    fe_mul(s->z2, s->z2, s->sum);
-}
 
 CB_REPLACEABLE void FIELD(ladder_step)(ladder_state *s, unsigned swap) {
     ladder_swap(s, swap);
     ladder_split(s);
     ladder_add(s);
-    double_split(s);
+    ladder_double_split(s);
 }
 
 CB_REPLACEABLE void FIELD(ladder)(ladder_state *s, const uint8_t *scalar, unsigned top,
@@ -37,7 +26,7 @@ CB_REPLACEABLE void FIELD(ladder)(ladder_state *s, const uint8_t *scalar, unsign
 
 static CB_NOINLINE void ladder_double(ladder_state *s) {
     ladder_split(s);
-    double_split(s);
+    ladder_double_split(s);
 }
 
 /* The top bit counts as 1 and the lowest as 0, so each of them takes only a doubling. */

@@ -1,8 +1,9 @@
 /* Multiplies a point of an Edwards curve by the x-only ladder, and recovers the result from the
-   ladder's two points. It needs no table. The including file defines EDWARDS_A as for
+   ladder's two points. It needs no table. The field's header defines EDWARDS_A as for
    edwards_mul_template.h, and COFACTOR_BITS, which is at least 2.
 
-   The ladder's curve is 4-isogenous to the Edwards curve. There and back multiplies by 4. */
+   The ladder's curve is 4-isogenous to the Edwards curve. Mapping a point there and back
+   multiplies it by 4. */
 #include "edwards.h"
 #include "ladder.h"
 
@@ -15,13 +16,7 @@ CB_REPLACEABLE void FIELD(product_ladder)(ladder_state *s, const uint8_t *scalar
         ladder_swap(s, cb_bit(scalar, top));
         ladder_split(s);
         ladder_add(s);
-        fe_sqr(s->sum, s->sum);
-        fe_sqr(s->difference, s->difference);
-        fe_mul_c_less_one(s->z2, s->sum);
-        fe_mul(s->x2, s->z2, s->difference);
-        fe_sub(s->sum, s->sum, s->difference);
-        fe_add(s->z2, s->z2, s->sum);
-        fe_mul(s->z2, s->z2, s->sum);
+        product_ladder_double_split(s);
         ladder_swap(s, cb_bit(scalar, top));
     }
 }

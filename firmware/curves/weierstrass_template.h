@@ -1,5 +1,5 @@
 /* Scalar multiplication on y^2 = x^3 - 3x + b, of prime order, by a regular signed window. The
-   including file defines WEIERSTRASS_MUL as the entry point's name, and WEIERSTRASS_B, whose
+   field's header defines WEIERSTRASS_MUL as the entry point's name, and WEIERSTRASS_B, whose
    magnitude is below 2^24. */
 #include "cb_curves.h"
 #include "field.h"
@@ -16,57 +16,20 @@ typedef struct {
     fe x, w, z;
 } point;
 
+#include "jacobian_formulas.h"
+
 #define jacobian_double FIELD(jacobian_double)
 #define jacobian_add FIELD(jacobian_add)
 
 /* Assembly may replace these two, and then counts as a kernel for fe_kernel_stack. */
 
-/* 4M + 4S. It could only fail for a point of order 2, and the curve has none. */
 CB_REPLACEABLE void jacobian_double(point *p) {
-    fe slope, t;
-    fe_sqr(t, p->z);
-    fe_sub(slope, p->x, t);
-    fe_add(t, t, p->x);
-    fe_mul(t, t, slope);
-    fe_add(slope, t, t);
-    fe_add(slope, slope, t); /* 3 (x^2 - z^4) */
-    fe_mul(p->z, p->z, p->w);
-    fe_sqr(p->w, p->w);
-    fe_mul(t, p->x, p->w);
-    fe_sqr(p->x, slope);
-    fe_sub(p->x, p->x, t);
-    fe_sub(p->x, p->x, t);
-    fe_sub(t, t, p->x);
-    fe_mul(t, t, slope);
-    fe_add(t, t, t);
-    fe_sqr(p->w, p->w);
-    fe_sub(p->w, t, p->w);
+    double_jacobian(p);
 }
 
-/* r = p + q in 8M + 3S, and ratio = r->z / p->z. r is not p, and p not at infinity. Equal points
-   make all of r zero, and opposite ones only its z. */
+/* r is not p. jacobian_formulas.h lists the exceptional cases. */
 CB_REPLACEABLE void jacobian_add(point *r, uint8_t *ratio, const point *p, const affine_point *q) {
-    fe rise, run;
-    fe_sqr(run, p->z);
-    fe_mul(rise, run, p->z);
-    fe_mul(rise, rise, q->w);
-    fe_sub(rise, rise, p->w);
-    fe_mul(run, run, q->x);
-    fe_sub(run, run, p->x);
-    fe_add(ratio, run, run);
-    fe_sqr(r->w, ratio);
-    fe_mul(run, run, r->w);   /* J = 4 run^3 */
-    fe_mul(r->w, r->w, p->x); /* V = 4 run^2 x */
-    fe_sqr(r->x, rise);
-    fe_sub(r->x, r->x, run);
-    fe_sub(r->x, r->x, r->w);
-    fe_sub(r->x, r->x, r->w);
-    fe_sub(r->w, r->w, r->x);
-    fe_mul(r->w, r->w, rise);
-    fe_mul(run, run, p->w);
-    fe_sub(r->w, r->w, run);
-    fe_add(r->w, r->w, r->w);
-    fe_mul(r->z, p->z, ratio);
+    add_jacobian(r, ratio, p, q);
 }
 
 static void set_affine(point *p, const affine_point *q) {

@@ -7,6 +7,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+WIPES_ITS_FRAME = "wiped before the function returns"
+"""The note on an instruction that reserves stack which no caller has to wipe."""
+
 
 class UnsupportedError(Exception):
     """A generator was asked for something that its technique can't do."""

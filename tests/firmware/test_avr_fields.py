@@ -3,16 +3,17 @@
 import hashlib
 import random
 from functools import partial
-from itertools import islice, product
+from itertools import chain, islice, product
 
 import pytest
 
 from curvebench_worker.runners.interface import Outcome
 from generators.avr import comb
-from generators.avr.curves import lookup, points
+from generators.avr.curves import lookup
 from generators.avr.fields import product as field_product
 from generators.avr.hash import keccak
 from generators.listing import UnsupportedError
+from generators.math.curves import family_of
 from generators.tables.comb import Comb
 from tests.support.assembly import BUFFER_BYTES, assembled
 from tests.support.avr_internals import (
@@ -25,7 +26,7 @@ from tests.support.avr_internals import (
 from tests.support.dropped_carries import Hunt, check_dropped_carries
 from tests.support.firmware import build_bundled, bundled_operation, measure_bundled
 from tests.support.kernels import check_field, check_kernel, stated_depth
-from tests.support.operands import Arithmetic, carry_heavy
+from tests.support.operands import Arithmetic, carry_heavy, found_operands
 
 TARGET = "atmega2560"
 FIELDS = ["fp448", "fp25519", "fp256", "fp379", "fp384"]
@@ -125,6 +126,7 @@ def jacobian_add(_x3, _w3, _z3, _ratio, x1, w1, z1, x2, w2):
 def test_point_formulas_on_unreduced_coordinates(field):
     arithmetic, rng = Arithmetic(f"{field}.mulc"), random.Random(field)
     p, size, c = arithmetic.field.prime, arithmetic.field.size, arithmetic.field.ladder_constant
+    depths = []
     with fast_field(field) as chip:
         addend = [chip.buffers + size * index for index in (5, 6, 7)]
         others = [chip.buffers + size * index for index in (3, 4, 7)]
@@ -134,8 +136,8 @@ def test_point_formulas_on_unreduced_coordinates(field):
         )
         step = ("product_ladder_step", 7, lambda s: [255 * s], partial(product_ladder_step, c))
         for name, count, arguments, reference in (
-            *(weierstrass if field in points.WEIERSTRASS_FIELDS else ()),
-            *([step] if field in points.RECOVERING_FIELDS else ()),
+            *(weierstrass if family_of(field).weierstrass else ()),
+            *([step] if family_of(field).has_product_ladder else ()),
             ("split_ladder_step", 7, lambda s: [255 * s], lambda *v: ladder_step(c, *v)),
             ("twisted_point_double", 5, lambda _: [], lambda _, *v: twisted_double(*v)),
             ("twisted_point_add", 8, lambda s: [*addend, s], twisted_add),
@@ -152,26 +154,30 @@ def test_point_formulas_on_unreduced_coordinates(field):
                     assert (result - expected) % p == 0, f"{name}{values}: element {index}"
                 traces.add(outcome.trace)
             assert len(traces) == 1
-            assert len(outcome.stack) <= stated_depth(TARGET, f"{field}.mul", "fast")
+            depths.append(len(outcome.stack))
+    assert max(depths) == stated_depth(TARGET, f"{field}.mul", "fast")
 
 
 @pytest.mark.parametrize("field", FIELDS)
 def test_the_inner_sums_and_that_every_dropped_carry_in_them_is_caught(field):
+    """The stored operands are those that the search took long to find."""
     with fast_field(field) as chip:
         kinds = dict.fromkeys(linear_kernels(field), LinearKernel)
         kinds["bare_split_doubled_point"] = DoubledPoint
-        if field in points.RECOVERING_FIELDS:
+        if family_of(field).has_product_ladder:
             kinds["bare_product_doubled_point"] = ProductDoubledPoint
         for name, kind in kinds.items():
             kernel = kind(chip, field, name)
-            for index, operands in enumerate(islice(kernel.operands(), 150)):
+            first = list(islice(kernel.operands(), 150))
+            for index, operands in enumerate(first):
                 _, mistake = kernel.attempt(operands, output=index % 3)
                 assert not mistake, f"{name}{operands}: {mistake}"
             mutants = list(kernel.mutants())
             assert mutants
+            stored = found_operands("avr", f"{field}.{name}")
             for adding in (True, False):  # apart, since a lost carry and a lost borrow may cancel
                 hunt = Hunt(kernel, [m for m in mutants if m.text.startswith("adc") == adding])
-                for operands in islice(kernel.operands(), 20_000):
+                for operands in chain(first, stored, islice(kernel.operands(), 20_000)):
                     if not hunt.alive:
                         break
                     hunt.catches(operands)

@@ -13,7 +13,7 @@ from generators.listing import UnsupportedError
 from generators.math.fields import FIELDS
 from tests.support.assembly import assembled
 from tests.support.firmware import bundled_operation, measure_bundled
-from tests.support.kernels import check_field, check_kernel
+from tests.support.kernels import check_field, check_kernel, stated_depth
 
 TARGETS = ["stm32f407", "arm1176"]
 TECHNIQUES = {
@@ -28,15 +28,11 @@ TECHNIQUES = {
 }
 
 
-def wiped_by_default(name):
-    """How deep the curves wipe the stack for kernels that don't state their depth."""
-    return 5 * FIELDS[name].size + 3 * 48
-
-
 @pytest.mark.parametrize("name", FIELDS)
 @pytest.mark.parametrize("target", TARGETS)
 def test_fast_fields(target, name):
-    check_field(target, name, "fast")
+    deepest = max(figures.stack_bytes for figures in check_field(target, name, "fast").values())
+    assert deepest <= stated_depth(target, f"{name}.mul", "fast")
 
 
 @pytest.mark.parametrize(
@@ -51,7 +47,9 @@ def test_fast_fields(target, name):
 )
 def test_the_papers_products_under_a_field(target, name, strategy):
     figures = check_field(target, name, strategy, ("mul", "sqr", "reduce"))
-    assert max(kernel.stack_bytes for kernel in figures.values()) <= wiped_by_default(name)
+    assert max(kernel.stack_bytes for kernel in figures.values()) <= stated_depth(
+        target, f"{name}.mul", strategy
+    )
 
 
 @pytest.mark.parametrize("name", FIELDS)

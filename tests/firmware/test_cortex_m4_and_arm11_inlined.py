@@ -6,6 +6,7 @@ operands and elsewhere as the field routines, and the long code is compared with
 
 import random
 import re
+from functools import cache
 
 import pytest
 
@@ -15,14 +16,14 @@ from generators.arm.backend.chips import ARM11, CHIPS, CORTEX_M4
 from generators.arm.backend.kernel import Word, number_at
 from generators.arm.backend.routines import ArmListing
 from generators.arm.curves import ladder, points
-from generators.arm.fields import field as field_routines
 from generators.arm.fields import repeated_squaring
-from generators.arm.fields.formula import Formula
+from generators.arm.fields.field_kernel import FieldKernel
 from generators.arm.fields.modular import Loose
 from generators.math.fields import FIELDS
 from tests.support.arm_dataflow import computes_its_kernel, printed
 from tests.support.assembly import assembled
-from tests.support.firmware import bundled_project
+from tests.support.firmware import bundled_project, generated_files
+from tests.support.kernels import stated_depth
 
 TARGETS = {CORTEX_M4: "stm32f407", ARM11: "arm1176"}
 CARRY_TAKER = re.compile(r"(?m)^ +(adc|sbc)")
@@ -32,53 +33,71 @@ def chip_name(value):
     return getattr(value, "name", None)
 
 
-def bundled_point_operations():
-    recipes = bundled_project().manifest.select(Selection(list(TARGETS.values()), (), ["fast"]))
-    commands = {file.arguments for recipe in recipes for file in recipe.library().generated}
-    found = [rest for generator, *rest in sorted(commands) if generator == "arm.curves.points"]
+def bundled_calls(generator):
+    """Return the chip, the field and the other arguments of each call that `fast` makes."""
+    found = [call.split()[1:] for call in fast_users() if call.startswith(f"{generator} ")]
     assert found
-    return [(CHIPS[chip], name, operation) for chip, name, operation in found]
+    return [(CHIPS[chip], *rest) for chip, *rest in found]
+
+
+@cache
+def fast_users():
+    recipes = bundled_project().manifest.select(Selection(list(TARGETS.values()), (), ["fast"]))
+    return {" ".join(file.arguments): each for each in recipes for file in each.library().generated}
+
+
+def bundled(generator, chip, *arguments):
+    """Return the assembly that the library is built from."""
+    call = " ".join([generator, chip.name, *arguments])
+    return generated_files(TARGETS[chip], fast_users()[call].operation, "fast")[call]
+
+
+def ladder_source(chip, name, kind):
+    return bundled("arm.curves.ladder", chip, name, *[kind] * (kind != "ladder"))
+
+
+def ladder_runs(chip, name, kind):
+    """Return the frame, and each of the ladder's three kernels with its instructions."""
+    loop = ladder.LADDERS[kind](chip, FIELDS[name])
+    source = ladder_source(chip, name, kind).partition("/* Wipe the frame")[0]
+    frame, runs = printed(source, loop.local_bytes)
+    return frame, list(zip(runs, (loop.enter(), loop.step(), loop.leave()), strict=True))
 
 
 def packed(numbers, size):
     return b"".join(number.to_bytes(size, "little") for number in numbers)
 
 
-@pytest.mark.parametrize("name", FIELDS)
-@pytest.mark.parametrize("chip", TARGETS, ids=chip_name)
-def test_the_ladder_computes_its_kernels(chip, name):
-    loop = ladder.Ladder(chip, FIELDS[name])
-    for kernel in (loop.enter(), loop.step(), loop.leave()):
-        lines, frame = printed(kernel, chip, loop.field, loop.local_bytes)
+@pytest.mark.parametrize(
+    ("chip", "name", "kind"),
+    [(*call, "ladder")[:3] for call in bundled_calls("arm.curves.ladder")],
+    ids=chip_name,
+)
+def test_the_ladder_computes_its_kernels(chip, name, kind):
+    frame, runs = ladder_runs(chip, name, kind)
+    for lines, kernel in runs:
         assert computes_its_kernel(lines, kernel, frame)
 
 
 @pytest.mark.parametrize(
-    ("chip", "name"), [(CORTEX_M4, "fp448"), (ARM11, "fp256"), (ARM11, "fp379")], ids=chip_name
+    ("chip", "name", "operation"), bundled_calls("arm.curves.points"), ids=chip_name
 )
-def test_the_product_ladder_computes_its_kernels(chip, name):
-    loop = ladder.ProductLadder(chip, FIELDS[name])
-    for kernel in (loop.enter(), loop.step()):
-        lines, frame = printed(kernel, chip, loop.field, loop.local_bytes)
-        assert computes_its_kernel(lines, kernel, frame)
-
-
-@pytest.mark.parametrize(("chip", "name", "operation"), bundled_point_operations(), ids=chip_name)
 def test_point_operations_compute_their_kernels(chip, name, operation):
-    kernel = points.OPERATIONS[operation][0](chip, FIELDS[name])
-    lines, frame = printed(kernel, chip, FIELDS[name])
-    assert computes_its_kernel(lines, kernel, frame)
+    frame, (lines,) = printed(bundled("arm.curves.points", chip, name, operation))
+    assert computes_its_kernel(
+        lines, points.OPERATIONS[operation].kernel(chip, FIELDS[name]), frame
+    )
 
 
 @pytest.mark.parametrize("chip", TARGETS, ids=chip_name)
 def test_repeated_squaring_computes_its_kernels_within_the_stated_stack(chip):
     field = FIELDS["fp448"]
     loop = repeated_squaring.Squarings(chip, field)
-    for kernel in (loop.enter(), loop.step()):
-        lines, frame = printed(kernel, chip, field, loop.local_bytes)
+    source = bundled("arm.fields.repeated_squaring", chip, field.name)
+    frame, (*runs, _last_product) = printed(source, loop.local_bytes)
+    for lines, kernel in zip(runs, (loop.enter(), loop.step()), strict=True):
         assert computes_its_kernel(lines, kernel, frame)
-    source = repeated_squaring.generate(chip.name, field.name)
-    source += field_routines.generate(chip.name, field.name, "fast")
+    source += bundled("arm.fields.field", chip, field.name, "fast")
     with assembled(TARGETS[chip], source) as machine:
         a, factor = machine.buffers, machine.buffers + field.size
         outcome = machine.call(
@@ -86,12 +105,11 @@ def test_repeated_squaring_computes_its_kernels_within_the_stated_stack(chip):
         )
     power = int.from_bytes(outcome.buffers[: field.size], "little")
     assert (power - 3**512 * 5) % field.prime == 0
-    assert len(outcome.stack) <= field_routines.kernel_stack(field)
+    assert len(outcome.stack) <= stated_depth(TARGETS[chip], "ed448.sign", "fast")
 
 
 def test_the_comparison_notices_every_dropped_carry():
-    kernel = ladder.Ladder(CORTEX_M4, FIELDS["fp256"]).leave()
-    lines, frame = printed(kernel, CORTEX_M4, FIELDS["fp256"], local_bytes=1000)
+    frame, (*_, (lines, kernel)) = ladder_runs(CORTEX_M4, "fp256", "ladder")
     carries = [i for i, line in enumerate(lines) if CARRY_TAKER.match(line)]
     assert len(carries) > 20
     for i in carries:
@@ -103,27 +121,31 @@ def without_carry(line):
     return line.replace("adc", "add", 1).replace("sbc", "sub", 1)
 
 
-def loose_operations(formula):
+def loose_operations(kernel):
     """By name: the m and n of a + m b^n, and how the inlined code computes that.
 
     With a difference, it is b - a in the place of b.
     """
-    modular, c = formula.modular, formula.field.ladder_constant
+    modular, c = kernel.modular, kernel.field.ladder_constant
+
+    def extended(a, b):
+        return modular.settle(modular.scale(modular.difference(a, b), kernel.constant(c - 1), a))
+
     return {
         "add": (1, 1, modular.add),
-        "add a multiple of the difference": (1 - c, 1, lambda a, b: formula.extended(a, c - 1, b)),
+        "add a multiple of the difference": (1 - c, 1, extended),
         "subtract": (-1, 1, modular.subtract),
-        "add a multiple": (c - 1, 1, lambda a, b: formula.scaled(b, c - 1, a)),
-        "add a square": (1, 2, lambda a, b: formula.square_plus("", b.words, a)),
+        "add a multiple": (c - 1, 1, lambda a, b: kernel.scaled(b, c - 1, a)),
+        "add a square": (1, 2, lambda a, b: kernel.square_plus(b.words, a)),
         "subtract twice": (
             -2,
             1,
-            lambda a, b: modular.subtract_multiple(a, formula.constant(2), b),
+            lambda a, b: modular.subtract_multiple(a, kernel.constant(2), b),
         ),
         "subtract a multiple": (
             -c,
             1,
-            lambda a, b: modular.subtract_multiple(a, formula.constant(c), b),
+            lambda a, b: modular.subtract_multiple(a, kernel.constant(c), b),
         ),
     }
 
@@ -135,14 +157,14 @@ class LooseOperation:
         self.field, self.takes_difference = field, name.endswith("difference")
         self.weight = 1 << field.bits // (2 if field.is_goldilocks else 1)
         pointer = Word()
-        formula = Formula(chip, field, [pointer])
-        words = number_at(pointer, "w", 2 * formula.length + 2)
-        a = Loose(words[: formula.length], words[formula.length])
-        b = Loose(words[formula.length + 1 : -1], words[-1])
-        self.multiple, self.power, compute = loose_operations(formula)[name]
-        formula.store(a.words, compute(a, b))
+        kernel = FieldKernel(chip, field, [pointer])
+        words = number_at(pointer, "w", 2 * kernel.length + 2)
+        a = Loose(words[: kernel.length], words[kernel.length])
+        b = Loose(words[kernel.length + 1 : -1], words[-1])
+        self.multiple, self.power, compute = loose_operations(kernel)[name]
+        kernel.store(a.words, compute(a, b))
         listing = ArmListing(chip, "")
-        listing.routine("loose", "", formula, [Allowance()])
+        listing.routine("loose", "", kernel, [Allowance()])
         self.source = str(listing)
 
     def cases(self):
@@ -174,7 +196,7 @@ class LooseOperation:
         return (result - self.exact(*case)) % self.field.prime == 0
 
 
-@pytest.mark.parametrize("kind", loose_operations(Formula(CORTEX_M4, FIELDS["fp448"])))
+@pytest.mark.parametrize("kind", loose_operations(FieldKernel(CORTEX_M4, FIELDS["fp448"])))
 @pytest.mark.parametrize("name", ["fp448", "fp256", "fp384"])
 def test_loose_operands_reach_every_carry(name, kind):
     operation = LooseOperation(CORTEX_M4, FIELDS[name], kind)
@@ -224,8 +246,7 @@ def ladder_step(field, state, bit, kind):
 def test_a_ladder_step_on_unreduced_coordinates(chip, name, kind):
     field, rng = FIELDS[name], random.Random(name)
     size, p, top = field.size, field.prime, 1 << field.bits
-    source = field_routines.generate(chip.name, name, "fast")
-    source += "".join(ladder.generate(chip.name, name, k) for k in sorted({"ladder", kind}))
+    source = bundled("arm.fields.field", chip, name, "fast") + ladder_source(chip, name, kind)
     with assembled(TARGETS[chip], source) as machine:
 
         def run(state, scalar, bits):
@@ -258,7 +279,7 @@ def test_a_ladder_step_on_unreduced_coordinates(chip, name, kind):
             10,
             *(14, 18)[:: 1 if kind == "ladder" else -1],
         ]
-        stated = machine.call(f"cb_{name}_kernel_stack").returned
+        stated = stated_depth(TARGETS[chip], f"{name}.mul", "fast")
         product = machine.call(f"cb_{name}_mul", *[machine.buffers] * 3)
-        assert len(product.stack) < stated < len(outcome.stack)
+        assert len(product.stack) <= stated < len(outcome.stack)
         assert not any(outcome.stack[:-stated])

@@ -4,11 +4,10 @@ import random
 
 import pytest
 
-from generators.arm.curves import small
 from generators.arm.fields.fermat import inversion_chain
 from generators.math.fields import FIELDS
 from tests.support.assembly import assembled
-from tests.support.firmware import measure_bundled
+from tests.support.firmware import generated_files, measure_bundled
 from tests.support.kernels import check_field
 
 
@@ -41,7 +40,10 @@ def test_the_result_is_canonical_around_every_multiple_of_the_prime(name):
     marks = [k * step for step in (p, 1 << p.bit_length()) for k in range(top // step + 1)]
     near = [mark + distance for mark in marks for distance in (-field.fold, -1, 0, 1)]
     caller = f".text\ncanonical: push {{r4-r11, lr}}\n bl {name}_canonical\n pop {{r4-r11, pc}}"
-    with assembled("arm1176", small.generate("arm11", name, "small") + caller) as chip:
+    source = generated_files("arm1176", f"{name}.mul", "small")[
+        f"arm.curves.small arm11 {name} small"
+    ]
+    with assembled("arm1176", source + caller) as chip:
         traces = set()
         one_byte = [1 << bit for bit in range(0, field.bits, 8)]
         for a in (*(a % top for a in near), *one_byte, *(rng.randrange(top) for _ in range(10))):

@@ -5,11 +5,9 @@ carries, so long code needs no operands of its own for each copy of a tested pie
 """
 
 import re
+from dataclasses import dataclass
 
-from generators.arm.backend.allocation import allocate
 from generators.arm.backend.float_bank import GROWTH
-from generators.arm.backend.routines import ArmListing, Frame
-from generators.arm.fields.tuning import inline_allowances
 
 _READS = {"adc": "C", "adcs": "C", "sbc": "C", "sbcs": "C", "rrx": "C", "sel": "GE"}
 _WRITES = dict.fromkeys(("adds", "adcs", "subs", "sbcs", "cmp", "cmn"), "C") | {"uadd8": "GE"}
@@ -86,13 +84,34 @@ def assembly_effects(lines, frame, numbers):
     return {at: value for at, value in memory.items() if at not in spills}, symbols.flags["C"]
 
 
-def printed(kernel, chip, field, local_bytes=0):
-    """Return a kernel's instructions, as the ladder and the point operations allocate them."""
-    body = allocate(kernel, chip, inline_allowances(chip, field))
-    frame, listing = Frame([body], local_bytes), ArmListing(chip, "")
-    start = len(listing.lines)
-    listing.body(body, frame)
-    return [line for line in listing.lines[start:] if re.match(r"    \w", line)], frame
+@dataclass(frozen=True)
+class Frame:
+    """A function's frame, as its assembly shows it."""
+
+    depth: int
+    locals: int
+    slots: range
+
+    def offset(self, place):
+        if place.pointer:
+            return place.offset
+        return place.offset + (self.depth if place.is_argument else self.locals)
+
+
+def printed(source, local_bytes=0):
+    """Return the frame of a file's one function, and its straight runs between labels and jumps."""
+    text = re.sub(r"(?ms)^/\*.*?\*/|^#ifndef.*?^#endif|^#else.*?^#endif", "", source)
+    prologue, size, body = re.split(r"(?m)^ +sub\S* +sp, sp, #(\d+).*", text, maxsplit=1)
+    saved = sum(len(each.split(",")) for each in re.findall(r"push\S* +{(.*)}", prologue))
+    size = int(size)
+    if re.search(r"(?m)^ +(ldr|str)d ", body):  # then the slots lie below the local variables
+        start = size - local_bytes - -local_bytes % 8
+        frame = Frame(size + 4 * saved, start, range(start))
+    else:
+        frame = Frame(size + 4 * saved, 0, range(local_bytes, size))
+    body = re.split(r"(?m)^ +add\S* +sp, sp, ", body)[0]
+    runs = re.split(r"(?m)^(?:\.L\w+:| +b(?:eq|ne)\S* .*)$", body)
+    return frame, [lines for run in runs if (lines := re.findall(r"(?m)^    \w.*", run))]
 
 
 def computes_its_kernel(lines, kernel, frame):

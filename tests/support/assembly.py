@@ -11,6 +11,7 @@ import tempfile
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from curvebench_common.chips.targets import TARGETS
@@ -81,6 +82,7 @@ def _mark(before):
     return f"\n.global {name}\n{name}:"
 
 
+@cache
 def assemble(target_name, source):
     """Return the linked Program, which has no `cb_operation` yet."""
     target = TARGETS[target_name]

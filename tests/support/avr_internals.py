@@ -7,14 +7,12 @@ from functools import cache
 from curvebench_worker.runners.interface import Fault
 from generators.avr.backend.abi import CALL_SAVED
 from generators.avr.backend.program import size_of
-from generators.avr.curves import points, public_points
-from generators.avr.fields import linear as field_linear
-from generators.avr.fields import product as field_product
 from generators.avr.fields import safegcd
-from generators.avr.fields.wide_sums import largest_carries, wide_size
+from generators.avr.fields.shapes import reduction, wide_size
 from generators.math.fields import find_field
 from tests.support.assembly import assembled
 from tests.support.carry_mutants import Mutant
+from tests.support.firmware import generated_files
 from tests.support.operands import Arithmetic, carry_heavy
 
 _SLOT = 64
@@ -25,10 +23,13 @@ _SUMS = {"add": (1, 1), "sub": (1, -1), "add_to_twice": (2, 1), "sub_from_twice"
 
 @cache
 def _source(field):
-    files = [generator.generate(field) for generator in (field_linear, points, safegcd)]
-    files += [field_product.generate(kind, field) for kind in ("mul", "sqr")]
+    made = generated_files("atmega2560", f"{field}.mul", "fast")
+    files = [
+        text for call, text in made.items() if call.startswith("avr.") and "drivers" not in call
+    ]
     if field == "fp448":
-        files.append(public_points.generate())
+        made = generated_files("atmega2560", "ed448.verify", "fast")
+        files.append(made["avr.curves.public_points"])
     source = "".join(text.replace(".L", f".L{number}") for number, text in enumerate(files))
     saved = sorted(CALL_SAVED)
     for name in re.findall(rf"(?m)^(cb_{field}_bare_\w+):", source):
@@ -59,7 +60,7 @@ class LinearKernel:
         self._label = f"saving_{self._symbol}" if name.startswith("bare") else self._symbol
         kind = name.removeprefix("bare_").removeprefix("public_")
         self._operation, _, self._wide = kind.partition("_wide_")
-        self._carries = largest_carries(find_field(field))
+        self._carries = reduction(find_field(field)).largest_carries(find_field(field))
         self.session = chip.session(self._label)
 
     def mutants(self, within=None):

@@ -104,7 +104,7 @@ def drop_carries(target, operation, strategy, search=0, seed=0, skip=()):
 
 
 def check_dropped_carries(target, operation, strategy):
-    """Fail unless the tests catch every carry that the generator doesn't prove to be zero."""
+    """Fail unless the tests catch every carry that isn't noted `no carry`."""
     report = drop_carries(target, operation, strategy)
     assert report.caught, f"{operation} of {strategy} has no carry instruction in assembly"
     assert not report.problems, "\n".join(report.problems)

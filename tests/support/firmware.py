@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from curvebench.local.project import open_project
 from curvebench.local.suite import Suite
@@ -43,6 +44,14 @@ def build_bundled(target, operation, strategy):
     build = bundled_builder().build(bundled_recipe(target, operation, strategy))
     assert build.image, f"{build.report.detail}\n{build.report.log}"
     return build
+
+
+def generated_files(target, operation, strategy):
+    """Return the text of each by its generator's arguments. The build's cache has them."""
+    library = bundled_recipe(target, operation, strategy).library()
+    units = bundled_builder().units(TARGETS[target], library)
+    paths = {Path(unit.source).name: Path(unit.source) for unit in units}
+    return {" ".join(file.arguments): paths[file.name].read_text() for file in library.generated}
 
 
 def measure_bundled(target, operation, strategy):

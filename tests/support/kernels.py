@@ -5,6 +5,7 @@ strategy that offers `F.mul` or `F.add`.
 """
 
 import random
+import re
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -15,7 +16,7 @@ from curvebench_common.operations.operation import entry_point
 from curvebench_worker.runners.interface import Call, Fault
 from curvebench_worker.sandbox.bubblewrap import Sandbox
 from curvebench_worker.simulators.runner import Simulator
-from tests.support.firmware import bundled_builder, bundled_project, bundled_recipe
+from tests.support.firmware import bundled_builder, bundled_project, bundled_recipe, generated_files
 from tests.support.operands import Arithmetic, found_operands, seeded_operands
 
 FIELD_KERNELS = ("add", "sub", "mul", "sqr", "mulc", "cswap")
@@ -40,9 +41,10 @@ def kernel_recipe(target, operation, strategy):
 
 def stated_depth(target, operation, strategy):
     """How much stack the strategy tells the curves to wipe for its kernels."""
-    files = bundled_recipe(target, operation, strategy).library().generated
-    (depth,) = (file.arguments[-1] for file in files if "tables.kernel_stack" in file.arguments)
-    return int(depth)
+    files = generated_files(target, operation, strategy)
+    (source,) = (text for call, text in files.items() if call.startswith("tables.kernel_stack"))
+    depths = re.findall(r"return (\d+)", source)  # on AVR, first for a 3-byte return address
+    return int(depths[0 if target == "atmega2560" else -1])
 
 
 class Kernel:

@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import isqrt
 from pathlib import Path
 
@@ -19,13 +19,25 @@ _CURVES = {
 }
 
 
-class _Field:
-    """From the reference curves, so that it shares no constant with the generators."""
+@dataclass(frozen=True)
+class Field:
+    prime: int
+    size: int
+    ladder_constant: int
 
-    def __init__(self, curve):
-        self.prime, self.size, self.bits = curve["p"], curve.size, 8 * curve.size
-        self.ladder_constant = (curve["A"] + 2) // 4
-        self.fold = (1 << self.bits) % self.prime
+    @cached_property
+    def bits(self):
+        return 8 * self.size
+
+    @cached_property
+    def fold(self):
+        return (1 << self.bits) % self.prime
+
+
+def _reference_field(name):
+    """From the reference curves, so that it shares no constant with the generators."""
+    curve = Curve(_CURVES[name])
+    return Field(curve["p"], curve.size, (curve["A"] + 2) // 4)
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,7 @@ class Arithmetic:
     """`intN.mul`, `intN.sqr`, or a field's add, sub, mul, sqr, mulc or reduce, on integers."""
 
     operation: str
+    other_field: Field | None = None
 
     @cached_property
     def kind(self):
@@ -40,8 +53,8 @@ class Arithmetic:
 
     @cached_property
     def field(self):
-        curve = _CURVES.get(self.operation.partition(".")[0])
-        return _Field(Curve(curve)) if curve else None
+        name = self.operation.partition(".")[0]
+        return _reference_field(name) if name in _CURVES else self.other_field
 
     @cached_property
     def bits(self):
@@ -66,6 +79,11 @@ class Arithmetic:
 
 def seeded_operands(arithmetic, count=200):
     """Random operands, the extremes, then carry-heavy ones. Always the same."""
+    return list(_seeded_operands(arithmetic, count))
+
+
+@cache
+def _seeded_operands(arithmetic, count):
     rng = random.Random(arithmetic.operation)
     bits, arity = arithmetic.bits, arithmetic.arity
     extremes = [(1 << bits) - 1, 0, 1, (1 << bits // 2) - 1, (1 << bits) - (1 << bits // 2)]

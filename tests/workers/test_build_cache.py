@@ -128,8 +128,9 @@ def test_a_generator_reads_other_generated_files_and_follows_their_changes(tmp_p
     more = 'generate = { "sum.h" = "sum.py generated:n*.h", "n1.h" = "n.py", "other.h" = "n.py" }'
     files = {
         "curvebench.toml": strategy("atmega128", more=more),
-        "f.c": '#include "sum.h"\nconst char table[SIZE] = {1};\nint f(int i) { return table[i]; }\n',
-        "sum.py": 'import sys\nprint("#define SIZE", sum(int(open(p).read()) for p in sys.argv[1:]))',
+        "f.c": '#include "sum.h"\nchar t[SIZE] = {1};\nint f(int i) { return t[i]; }\n',
+        "sum.py": 'import sys\n'
+        'print("#define SIZE", sum(int(open(p).read()) for p in sys.argv[1:]))',
     }
     for number in (10, 30):
         project = write_files(tmp_path / "project", files | {"n.py": f"print({number})"})

@@ -1,5 +1,4 @@
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #include "fp25519.h"
 
-#define MONTGOMERY_MUL cb_x25519
-#define CLEARED_BITS 3
 #include "montgomery_template.h"

@@ -8,7 +8,7 @@ static CB_NOINLINE cb_stack_mark public_key(uint8_t *out, const uint8_t *scalar)
     point p;
     fe clamped;
     fe_load(clamped, scalar);
-    clamped[0] &= 0xf8;
+    clamped[0] &= 0x100 - (1 << CLEARED_BITS);
     clamped[FIELD_BYTES - 1] = (clamped[FIELD_BYTES - 1] & 0x7f) | 0x40;
     cb_stack_mark mark = twisted_comb(&p, clamped);
     fe_add(p.e, p.z, p.y);

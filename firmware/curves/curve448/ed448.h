@@ -8,9 +8,9 @@
 #include "flash.h"
 
 /* Of a secret key, an encoded point or an encoded scalar. */
-#define ED448_BYTES 57
+#define ED448_BYTES EDDSA_BYTES
 /* Of a hash, which is twice as long, and of the buffer that holds one. */
-#define ED448_HASH_BYTES 114
+#define ED448_HASH_BYTES (2 * ED448_BYTES)
 #define ED448_WIDE_LIMBS CB_LIMBS(ED448_HASH_BYTES)
 
 /* In flash, from the generator tables.ed448_constants. */
@@ -21,7 +21,7 @@ extern const uint8_t cb_ed448_order_fold[32] CB_ALIGNED;
 extern const uint8_t cb_ed448_base[3][FIELD_BYTES] CB_ALIGNED;
 
 CB_INLINE void ed448_clamp(uint8_t *scalar) {
-    scalar[0] &= 0xfc;
+    scalar[0] &= 0x100 - (1 << CLEARED_BITS);
     scalar[FIELD_BYTES - 1] |= 0x80;
 }
 

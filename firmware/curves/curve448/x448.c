@@ -1,5 +1,4 @@
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #include "fp448.h"
 
-#define MONTGOMERY_MUL cb_x448
-#define CLEARED_BITS 2
 #include "montgomery_template.h"

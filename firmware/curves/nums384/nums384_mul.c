@@ -1,7 +1,6 @@
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #include "fp384.h"
 
-#define EDWARDS_MUL cb_nums384_mul
-#define EDWARDS_A 1
 #include "edwards_mul_template.h"
 #include "isogeny_template.h"
 #include "twisted_template.h"

@@ -1,5 +1,4 @@
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #include "fp384.h"
 
-#define WEIERSTRASS_MUL cb_nums384_wmul
-#define WEIERSTRASS_B (-34568L)
 #include "weierstrass_template.h"

@@ -1,4 +1,4 @@
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #include "fp384.h"
 
-#define MONTGOMERY_MUL cb_nums384_xmul
 #include "montgomery_template.h"

@@ -1,4 +1,4 @@
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #include "fp379.h"
 
-#define MONTGOMERY_MUL cb_ted379_xmul
 #include "montgomery_template.h"

@@ -1,7 +1,8 @@
-/* The field modulo 2^448 - 2^224 - 1. */
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #ifndef CB_FP448_H
 #define CB_FP448_H
 
+/* The field modulo 2^448 - 2^224 - 1. */
 #define FIELD(name) cb_fp448_##name
 #define FIELD_BYTES 56
 #define FIELD_BITS 448
@@ -9,9 +10,18 @@
 #define FIELD_LADDER_CONSTANT 39082
 #define FIELD_INTEGER(name) cb_int448_##name
 
-#include "field.h"
+/* v^2 = u^3 + A u^2 + u, where (A + 2) / 4 is FIELD_LADDER_CONSTANT. */
+#define MONTGOMERY_MUL cb_x448
+#define MONTGOMERY_BASE_MUL cb_x448_base
+#define MONTGOMERY_BASE_U 5
+#define CLEARED_BITS 2
 
-/* r = a^((p - 3) / 4), which is 1 / sqrt(a) for a square. r is not a. */
-void cb_fp448_inverse_root(uint8_t *r, const uint8_t *a);
+/* a x^2 + y^2 = 1 + d x^2 y^2 */
+#define EDWARDS_MUL cb_ed448_mul
+#define EDWARDS_A 1
+#define COFACTOR_BITS 2
+#define EDDSA_BYTES 57
+
+#include "field.h"
 
 #endif

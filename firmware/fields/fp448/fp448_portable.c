@@ -1,3 +1,4 @@
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #include "fp448.h"
 
 #include "field_portable_template.h"

@@ -37,7 +37,7 @@ def generate(curve_name: str, combs: str, part: str) -> str:
 
 def _emit_table(out: Listing, name: str, contract: str, comb: Comb) -> None:
     number = ARGUMENTS[1]
-    size, done = comb.curve.field.size, out.new_label("done")
+    size, done = comb.field.size, out.new_label("done")
     with c_function(out, name, contract, [*STRIP, INDEX, ONE]):
         out.emit("movw", Z.low, ARGUMENTS[0])
         out.emit("mov", INDEX, ARGUMENTS[2])

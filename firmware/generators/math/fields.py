@@ -1,8 +1,19 @@
-"""The prime fields, as the generators see them."""
+"""The prime fields as the generators see them, and the shapes of prime that have a reduction."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 
-from generators.listing import require
+from generators.listing import UnsupportedError
+from generators.math.curves import FAMILIES, family_of
+
+
+class Shape(Enum):
+    """Each back end has a reduction for each of these, and refuses every other prime."""
+
+    GOLDILOCKS = "2^2n - 2^n - 1"
+    FULL_WIDTH = "2^n - k, where n is a multiple of 32"
+    SPARE_BITS = "2^n - k, where n is a little less than a multiple of 32"
 
 
 @dataclass(frozen=True)
@@ -11,13 +22,26 @@ class Field:
 
     name: str
     prime: int
-    size: int
     ladder_constant: int
     """(A + 2) / 4 of the field's Montgomery curve, by which `mulc` multiplies."""
 
     @property
+    def size(self) -> int:
+        """Whole words of 32 bits, on every chip."""
+        return -(-self.prime.bit_length() // 32) * 4
+
+    @property
     def bits(self) -> int:
         return 8 * self.size
+
+    @property
+    def spare_bits(self) -> int:
+        return self.bits - self.prime.bit_length()
+
+    @property
+    def offset(self) -> int:
+        """The k of p = 2^n - k."""
+        return (1 << self.prime.bit_length()) - self.prime
 
     @property
     def fold(self) -> int:
@@ -25,9 +49,16 @@ class Field:
         return (1 << self.bits) % self.prime
 
     @property
+    def shape(self) -> Shape | None:
+        if self.fold == (1 << self.bits // 2) + 1 and not self.spare_bits:
+            return Shape.GOLDILOCKS
+        if self.offset.bit_length() > 64:
+            return None
+        return Shape.SPARE_BITS if self.spare_bits else Shape.FULL_WIDTH
+
+    @property
     def is_goldilocks(self) -> bool:
-        """Whether the prime is f^2 - f - 1 for f = 2^(bits/2). If not, `fold` is small."""
-        return self.fold == (1 << self.bits // 2) + 1
+        return self.shape is Shape.GOLDILOCKS
 
     @property
     def divsteps(self) -> int:
@@ -37,21 +68,51 @@ class Field:
     def signed_digits(self, digit_bits: int) -> dict[int, int]:
         """Return, by position, the prime's few digits that aren't zero if they may be negative."""
         top = self.prime.bit_length()
-        terms = {0: -1, top // 2: -1} if self.is_goldilocks else {0: self.prime - (1 << top)}
+        terms = {0: -1, top // 2: -1} if self.is_goldilocks else {0: -self.offset}
         return {at // digit_bits: n << at % digit_bits for at, n in (terms | {top: 1}).items()}
 
 
-FIELDS = {
-    field.name: field
-    for field in (
-        Field("fp448", 2**448 - 2**224 - 1, 56, 39082),
-        Field("fp25519", 2**255 - 19, 32, 121666),
-        Field("fp256", 2**256 - 189, 32, 15343),
-        Field("fp379", 2**379 - 19, 48, 143306),
-        Field("fp384", 2**384 - 317, 48, 11557),
-    )
-}
+@dataclass(frozen=True)
+class Limits:
+    """What one reduction's bounds on its carries were worked out for."""
+
+    sizes: tuple[int, ...]
+    """Of an element, in bytes."""
+    largest_ladder_constant: int
+    largest_fold: int | None = None
+    most_spare_bits: int = 0
+
+
+def supported(name: str, back_end: str, limits: Mapping[Shape, Limits]) -> Field:
+    """Return the field, or say why this back end can't compute in it."""
+    field = find_field(name)
+    if reason := _obstacle(field, limits):
+        raise UnsupportedError(f"can't do the field {name} {back_end}: {reason}")
+    return field
+
+
+def _obstacle(field: Field, limits: Mapping[Shape, Limits]) -> str | None:
+    if field.shape is None or field.shape not in limits:
+        shapes = "; ".join(shape.value for shape in limits)
+        return f"there is no reduction for its prime. There are reductions for {shapes}"
+    limit = limits[field.shape]
+    if field.size not in limit.sizes:
+        sizes = " or ".join(map(str, limit.sizes))
+        return f"its elements take {field.size} bytes, and its shape of prime allows {sizes}"
+    if field.spare_bits > limit.most_spare_bits:
+        return f"its prime leaves {field.spare_bits} bits spare, and {limit.most_spare_bits} may be"
+    if limit.largest_fold and field.fold > limit.largest_fold:
+        return f"2^{field.bits} is {field.fold} modulo its prime, and may be {limit.largest_fold}"
+    if not 3 <= field.ladder_constant <= limit.largest_ladder_constant:
+        wanted = f"from 3 to {limit.largest_ladder_constant}"
+        return f"its ladder constant is {field.ladder_constant}, and must be {wanted}"
+    return None
 
 
 def find_field(name: str) -> Field:
-    return FIELDS[require("the field", name, FIELDS)]
+    """For code that suits any prime. All other code asks its back end's `supported_field`."""
+    family = family_of(name)
+    return Field(name, family.prime, family.ladder_constant)
+
+
+FIELDS = {name: find_field(name) for name in FAMILIES}

@@ -4,7 +4,9 @@ from itertools import pairwise
 from operator import xor
 
 from generators.listing import UnsupportedError, require
-from generators.tables.edwards import ED448, ED25519, Curve, Point, twisted
+from generators.math.curves import with_comb
+from generators.math.fields import find_field
+from generators.math.forms import Edwards, Point
 from generators.tables.initialiser import initialiser
 
 TEETH = 5
@@ -23,12 +25,13 @@ class Comb:
     """More combs take more flash and fewer doublings."""
 
     def __init__(self, curve_name: str, combs: str, teeth: int) -> None:
-        self.name = require("the curve", curve_name, ("ed448", "ed25519"))
+        family, curve = with_comb(curve_name)
+        self.name, self.field = curve_name, find_field(family.field)
         if not combs.isdecimal() or not 1 <= int(combs) <= 16:
             raise UnsupportedError(f"can't do {combs} combs; it can do 1 to 16")
-        self.curve, self._base = _base(curve_name)
+        self.curve, self._base = _base(curve)
         self.count, self.teeth = int(combs), teeth
-        self.spacing = self.curve.field.bits // (self.count * teeth) + 1
+        self.spacing = self.field.bits // (self.count * teeth) + 1
 
     def table(self) -> list[list[list[int]]]:
         curve, teeth = self.curve, [self._base]
@@ -39,11 +42,11 @@ class Comb:
 
     def source(self, lookup: str) -> str:
         """Return the C around the definitions that give the template its table."""
-        order = initialiser(self.curve.order, self.curve.field.size)
+        order = initialiser(self.curve.order, self.field.size)
         return f"""\
 /* The comb of {self.name}. Tooth i of comb c is [2^(SPACING (TEETH c + i))] of the base point.
    Entry j adds the top tooth, and adds or subtracts tooth i as bit i of j is 1 or 0. */
-#include "{self.curve.field.name}.h"
+#include "{self.field.name}.h"
 
 #include "edwards.h"
 #include "flash.h"
@@ -63,7 +66,7 @@ static const uint8_t comb_order[FIELD_BYTES] CB_FLASH = {order};
 def generate(curve_name: str, combs: str, layout: str = "plain") -> str:
     lookup = _LOOKUPS[require("the layout", layout, _LOOKUPS)]
     comb = Comb(curve_name, combs, TEETH)
-    table, size = comb.table(), comb.curve.field.size
+    table, size = comb.table(), comb.field.size
     if layout == "chained":
         table = [_chained(entries) for entries in table]
     if layout == "multilinear":
@@ -76,15 +79,16 @@ static const affine_addend comb_table[COMBS][{_ENTRIES}] CB_FLASH = {initialiser
 #define COMB_LINKAGE CB_REPLACEABLE""")
 
 
-def _base(curve_name: str) -> tuple[Curve, Point]:
-    if curve_name == "ed25519":
-        return ED25519, ED25519.base
+def _base(curve: Edwards) -> tuple[Edwards, Point]:
+    """Return the curve with a = -1 on which the comb runs, and the point that it multiplies."""
+    if curve.a == -1:
+        return curve, curve.base
     # The way back from the twisted curve multiplies by 4.
-    curve = twisted(ED448)
-    return curve, curve.multiply(pow(4, -1, curve.order), curve.base)
+    twisted = curve.twisted()
+    return twisted, twisted.multiply(pow(4, -1, curve.order), twisted.base)
 
 
-def _signed_sums(curve: Curve, teeth: list[Point]) -> list[Point]:
+def _signed_sums(curve: Edwards, teeth: list[Point]) -> list[Point]:
     sums = [teeth[-1]]
     for tooth in teeth[:-1]:
         sums = [curve.add(each, signed) for signed in (curve.negate(tooth), tooth) for each in sums]

@@ -1,7 +1,9 @@
 """Verification's multiples of the base point, and the C of ed448_joint_template.h for them."""
 
 from generators.listing import require
-from generators.tables.edwards import ED448, Curve, Point, twisted
+from generators.math.curves import with_comb
+from generators.math.fields import find_field
+from generators.math.forms import Edwards, Point
 from generators.tables.initialiser import initialiser
 
 _LINKAGES = {"default": " CB_REPLACEABLE", "replacing": ""}
@@ -11,9 +13,10 @@ _LINKAGES = {"default": " CB_REPLACEABLE", "replacing": ""}
 def generate(window: str, linkage: str = "default") -> str:
     """The base point takes 448 / (window + 1) additions. Each bit more doubles the table."""
     width = int(require("a window of", window, ("4", "5", "6", "7", "8")))
-    curve, count = twisted(ED448), 1 << width - 2
+    family, untwisted = with_comb("ed448")
+    curve, count, size = untwisted.twisted(), 1 << width - 2, find_field(family.field).size
     halves = (curve.base, curve.multiply(1 << 224, curve.base))
-    table = initialiser([_odd_multiples(curve, point, count) for point in halves], curve.field.size)
+    table = initialiser([_odd_multiples(curve, point, count) for point in halves], size)
     return f"""\
 /* The odd multiples of B and of [2^224]B, on the twisted curve. */
 #include "ed448.h"
@@ -27,7 +30,7 @@ static const affine_addend base_multiples[2][{count}] CB_FLASH = {table};
 """
 
 
-def _odd_multiples(curve: Curve, point: Point, count: int) -> list[list[int]]:
+def _odd_multiples(curve: Edwards, point: Point, count: int) -> list[list[int]]:
     twice, multiples = curve.add(point, point), [point]
     while len(multiples) < count:
         multiples.append(curve.add(multiples[-1], twice))

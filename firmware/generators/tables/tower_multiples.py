@@ -32,7 +32,7 @@ def _interleaved(points: Iterable[Point]) -> list[int]:
 
 
 def _inverse_root(square: Element) -> Element:
-    """By the root's trace, as tower/tower_affine_xmul.c explains."""
+    """Return 1 / sqrt(square) by way of the root's trace, as tower/tower_affine_xmul.c explains."""
     ratio = square ** ((Q - 1) // 2)
     ratios = [ratio, *islice(ratio.conjugates(), 2 * TERMS - 2)]
     trace_over_root = sum(accumulate(ratios, mul), ONE)

@@ -20,7 +20,7 @@ const uint8_t cb_tower_quarters[3 * TOWER_DEGREE] CB_FLASH = {table};
 
 
 def _digits(number: int) -> list[int]:
-    """Carry round and round, by 239 = -12 psi - psi^2 and psi^32 = -1, until none is over 119."""
+    """Carry by 239 = -12 psi - psi^2 and psi^32 = -1, until no digit exceeds 119."""
     digits, place = [number, *[0] * (_DIGITS - 1)], 0
     while max(map(abs, digits)) > Q // 2:
         carry = (digits[place] + Q // 2) // Q

@@ -9,14 +9,7 @@ static CB_NOINLINE void ed448_ladder_step(ladder_state *s, unsigned swap) {
     ladder_swap(s, swap);
     ladder_split(s);
     ladder_add(s);
-    /* The usual doubling, with X and Z both multiplied by c. */
-    fe_sqr(s->sum, s->sum);
-    fe_sqr(s->difference, s->difference);
-    fe_sub(s->z2, s->sum, s->difference);
-    fe_mulc(s->difference, s->difference);
-    fe_mul(s->x2, s->sum, s->difference);
-    fe_add(s->difference, s->difference, s->z2);
-    fe_mul(s->z2, s->z2, s->difference);
+    reciprocal_ladder_double_split(s);
 }
 
 /* From P = (x, y), and y2 and y3 of Q and Q + P, the addition law gives Q's x as

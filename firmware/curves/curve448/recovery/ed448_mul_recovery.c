@@ -1,5 +1,4 @@
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #include "fp448.h"
 
-#define EDWARDS_A 1
-#define COFACTOR_BITS 2
 #include "recovery_template.h"

@@ -1,3 +1,4 @@
+/* Written by derive.py from generators/math/curves.py. Don't edit it. */
 #include "fp379.h"
 
 #include "point_ladder_template.h"

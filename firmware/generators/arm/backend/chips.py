@@ -84,17 +84,19 @@ class Arm11Pipeline:
         self.cycles += busy
 
     def _stall(self, step: Step) -> int:
-        waits = (self._needed(step, i) - self.cycles for i in range(len(step.inputs)))
-        return max(0, max(waits, default=0))
-
-    def _needed(self, step: Step, i: int) -> int:
-        """Return when a step could issue, for all that its input number i has to say."""
-        word = step.inputs[i]
-        ready = self._ready.get(word, -1)
-        if i < len(step.overwritten):  # the low accumulator is read late; products are forwarded
-            return ready - (i == 0) - (word in self._products)
-        is_factor = len(step.outputs) == 2 or (step.mnemonic in ("mul", "mla") and i < 2)
-        return ready + (is_factor or word is step.pointer)
+        """Return how long the step would wait for its inputs."""
+        accumulators, pointer = len(step.overwritten), step.pointer
+        is_long, is_short = len(step.outputs) == 2, step.mnemonic in ("mul", "mla")
+        start = self.cycles
+        for i, word in enumerate(step.inputs):
+            ready = self._ready.get(word, -1)
+            if i < accumulators:  # the low one is read late, and products are forwarded
+                ready -= (i == 0) + (word in self._products)
+            elif is_long or (is_short and i < 2) or word is pointer:  # these are read early
+                ready += 1
+            if ready > start:
+                start = ready
+        return start - self.cycles
 
 
 @dataclass(frozen=True)

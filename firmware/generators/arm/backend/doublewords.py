@@ -35,7 +35,7 @@ def join_transfers(steps: Sequence[Step], arguments: Sequence[Word], registers: 
 
 
 class _Joiner:
-    """A store waits for its partner, and a load comes forward to its."""
+    """To make a pair, the first of two stores is delayed, or the second load is advanced."""
 
     def __init__(self, steps: Sequence[Step], arguments: Sequence[Word], registers: int) -> None:
         self.steps, self.registers = steps, registers
@@ -74,7 +74,7 @@ class _Joiner:
                     break
 
     def _can_join(self, low: int, high: int, visits: Sequence[int]) -> bool:
-        """Neither may pass a transfer in the other direction, of this doubleword."""
+        """A load may not move past a store to the same doubleword, nor a store past a load."""
         first, last = sorted((low, high))
         directions = {self.steps[i].mnemonic for i in visits if first <= i <= last}
         return (

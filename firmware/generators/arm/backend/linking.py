@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from generators.arm.backend.allocation import Body
 from generators.arm.backend.chips import Chip
 from generators.arm.backend.kernel import REGISTERS, Step, Word
-from generators.arm.backend.narrowing import LOW, fits_16_bits, may_fit_16_bits, pack
+from generators.arm.backend.narrowing import LOW, has_short_registers, may_fit_16_bits, pack
 from generators.arm.backend.tenants import Tenant, exchange, kempe_chain
 
 MOVES = 4000
@@ -99,7 +99,7 @@ class _Tenants:
 
         def shortened(steps: set[Step]) -> int:
             low_arguments = sum(register[word] in LOW for word in arguments)
-            return CALLS * low_arguments + sum(fits_16_bits(step, register) for step in steps)
+            return CALLS * low_arguments + sum(has_short_registers(s, register) for s in steps)
 
         for move in range(MOVES):
             tenant = rng.choice(tenants)

@@ -27,13 +27,17 @@ def may_fit_16_bits(step: Step) -> bool:
 
 
 def fits_16_bits(step: Step, register: Mapping[Word, int]) -> bool:
-    if not may_fit_16_bits(step):
+    return may_fit_16_bits(step) and has_short_registers(step, register)
+
+
+def has_short_registers(step: Step, register: Mapping[Word, int]) -> bool:
+    """Whether the registers of a step that may fit 16 bits do allow that."""
+    registers = [register[word] for word in step.outputs + step.inputs]
+    if step.mnemonic == "add":
+        return registers[0] in registers[1:]
+    if step.mnemonic == "adcs" and registers[0] not in registers[1:]:
         return False
-    result, *operands = registers = [register[word] for word in step.outputs + step.inputs]
-    may_overwrite = {"add": operands, "adcs": operands, "sbcs": operands[:1]}
-    if result not in may_overwrite.get(step.mnemonic, registers):
-        return False
-    return step.mnemonic == "add" or LOW.issuperset(registers)
+    return LOW.issuperset(registers) and (step.mnemonic != "sbcs" or registers[0] == registers[1])
 
 
 class _State(NamedTuple):
@@ -54,7 +58,7 @@ class _Path(NamedTuple):
 
 
 def pack(body: Body) -> Body:
-    """Find the cheapest places for the stores and widths for all, by dynamic programming."""
+    """Choose where the stores go and how wide each encoding is, by dynamic programming."""
     register = body.register
 
     def issue(state: _State, path: _Path, step: Step) -> Iterator[tuple[_State, _Path]]:
@@ -89,7 +93,7 @@ def pack(body: Body) -> Body:
 
 
 def _must_precede(store: Step, step: Step, register: dict[Word, int]) -> bool:
-    """Two pointers may lead to one element."""
+    """This allows for two different pointers to the same element."""
     if step.mnemonic == "handover":
         return True
     if isinstance(store.place, Place) and isinstance(step.place, Place):

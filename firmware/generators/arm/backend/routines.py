@@ -17,7 +17,7 @@ from generators.arm.backend.kernel import (
     Step,
     Word,
 )
-from generators.listing import Listing
+from generators.listing import WIPES_ITS_FRAME, Listing
 
 # Thumb has 16-bit forms of these. One of them would misalign the 32-bit instructions after it.
 MAY_BE_NARROW = {"add", "adds", "adcs", "sub", "subs", "sbcs", "cmp", "cmn", "mov", "beq", "bne"}
@@ -115,8 +115,9 @@ class ArmListing(Listing):
 
     @contextmanager
     def framed_function(
-        self, name: str, contract: str, frame: Frame, *, exported: bool = True
+        self, name: str, contract: str, frame: Frame, *, exported: bool = True, wipes: bool = False
     ) -> Iterator[None]:
+        """If the body `wipes` the frame, its callers need to wipe only the saved registers."""
         saved = "{" + ", ".join(frame.saved) + "}"
         if frame.growth and float_bank.STAND_IN not in self.lines:
             self.lines.insert(self._preamble_end, float_bank.STAND_IN)
@@ -126,7 +127,7 @@ class ArmListing(Listing):
             if frame.growth:
                 self._reserve_floats(frame)
             if frame.size:
-                self.emit("sub", "sp", "sp", f"#{frame.size}")
+                self.emit("sub", "sp", "sp", f"#{frame.size}", note=WIPES_ITS_FRAME * wipes)
             yield
             if frame.size:
                 self.emit("add", "sp", "sp", f"#{frame.size}")

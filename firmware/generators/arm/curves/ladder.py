@@ -5,26 +5,30 @@ is ever swapped: the scalar's bit only chooses which of them is doubled.
 """
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 from generators.arm.backend import float_bank
 from generators.arm.backend.allocation import allocate
 from generators.arm.backend.chips import Chip, find_chip
 from generators.arm.backend.kernel import WORD_BYTES, Kernel, Number, Word, number_at, zero
 from generators.arm.backend.routines import Frame
-from generators.arm.fields.field import FieldListing, kernel_stack
-from generators.arm.fields.formula import Formula
+from generators.arm.curves.placing import Placer
+from generators.arm.fields.field import FieldListing
+from generators.arm.fields.field_kernel import FieldKernel
 from generators.arm.fields.modular import Loose
+from generators.arm.fields.shapes import supported_field
 from generators.arm.fields.tuning import doubles_by_squares, inline_allowances
 from generators.listing import require
-from generators.math.fields import Field, find_field
-
-T = TypeVar("T")
+from generators.math import formulas
+from generators.math.fields import Field
+from generators.math.steps import Formula
 
 CONTRACT = """Takes the points in `state` (x2, z2, x3, z3, x1) through the scalar's bits from
 top - 1 down to bottom."""
 PRODUCT_CONTRACT = f"""{CONTRACT} The curve has (A + 2)/4 = c / (c - 1), and both results may have
 X and Z exchanged."""
+
+PARTS = {"U": "z3", "A": "AA_BB", "E": "x2_z2", "X3": "x3"}
+"""The names under which a profile shows the parts of a step, by the value that starts each."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,10 @@ class Point:
     sum: Number
     difference: Number
 
-    def keep(self, formula: Formula, x: Loose, z: Loose) -> None:
-        plus, minus = formula.sum_and_difference("Keep the point as X + Z and X - Z", x, z)
-        formula.store(self.sum, plus)
-        formula.store(self.difference, minus)
+    def keep(self, kernel: FieldKernel, x: Loose, z: Loose) -> None:
+        plus, minus = kernel.sum_and_difference("Keep the point as X + Z and X - Z", x, z)
+        kernel.store(self.sum, plus)
+        kernel.store(self.difference, minus)
 
 
 class Ladder:
@@ -60,49 +64,54 @@ class Ladder:
     def enter(self) -> Kernel:
         """Ends with the zero flag set if there is no bit to do."""
         state, scalar, top, bottom = arguments = [Word() for _ in range(4)]
-        formula = Formula(self.chip, self.field, arguments)
-        formula.store([self.state, self.scalar, self.bottom], [state, scalar, bottom])
-        formula.store([self.index, self.last_bit], [formula.compute("sub", top, 1), zero()])
-        x2, z2, x3, z3, x1 = formula.elements(state, "x2_", "z2_", "x3_", "z3_", "x1_")
-        formula.store(self.x1, x1)
-        self.doubled.keep(formula, Loose(x2), Loose(z2))
-        self.added.keep(formula, *self._in_order(Loose(x3), Loose(z3)))
-        formula.emit("cmp", [], top, bottom)
-        return formula
+        kernel = FieldKernel(self.chip, self.field, arguments)
+        kernel.store([self.state, self.scalar, self.bottom], [state, scalar, bottom])
+        kernel.store([self.index, self.last_bit], [kernel.compute("sub", top, 1), zero()])
+        x2, z2, x3, z3, x1 = kernel.elements(state, "x2_", "z2_", "x3_", "z3_", "x1_")
+        kernel.store(self.x1, x1)
+        self.doubled.keep(kernel, Loose(x2), Loose(z2))
+        self.added.keep(kernel, *self._entering(Loose(x3), Loose(z3)))
+        kernel.emit("cmp", [], top, bottom)
+        return kernel
 
     def step(self) -> Kernel:
         """Ends with the zero flag set after the last bit."""
-        formula = Formula(self.chip, self.field)
-        self._read_bit(formula)
-        da = formula.loose_product("DA", self.added.difference, self.doubled.sum)
-        cb = formula.loose_product("CB", self.added.sum, self.doubled.difference)
-        self._begin(formula, "z3")
-        plus, minus = formula.sum_and_difference("DA + CB and DA - CB", da, cb)
-        for_x, for_z = self._in_order(plus, minus)
-        square = formula.product("The square for z3", for_z, for_z)
-        z3 = formula.loose_product("z3 is x1 times that", self.x1, square)
-        self._double(formula)
-        self._end_addition(formula, for_x, z3)
-        formula.emit("cmp", [], self.index, self.bottom)
-        formula.store([self.index], [formula.compute("sub", self.index, 1)])
-        return formula
+        kernel, (formula, doubling) = FieldKernel(self.chip, self.field), self._doubling()
+        homes = {"sum2": self.doubled.sum, "dif2": self.doubled.difference, "x1": self.x1}
+        homes |= {"sum3": self.added.sum, "dif3": self.added.difference}
+        placer = Placer(kernel, homes, fused_square="X3")
+        self._read_bit(kernel)
+        for step in formula.place(f"DA CB U V VV Z3/swapped A AA B BB E {doubling} X3 S3 D3"):
+            if step.result.name in PARTS:
+                self._begin(kernel, PARTS[step.result.name])
+            placer.write(step)
+        placer.store(formula)
+        kernel.emit("cmp", [], self.index, self.bottom)
+        kernel.store([self.index], [kernel.compute("sub", self.index, 1)])
+        return kernel
 
     def leave(self) -> Kernel:
-        formula = Formula(self.chip, self.field)
-        self._begin(formula, "end")
-        formula.explain("Choose by the last bit. Sum and difference then give 2X and 2Z.")
-        formula.prepare_choice(self.last_bit)
-        x2, z2, x3, z3 = formula.elements(self.state, "x2_", "z2_", "x3_", "z3_")
-        sums = formula.exchanged(self.doubled.sum, self.added.sum)
-        differences = formula.exchanged(self.doubled.difference, self.added.difference)
+        kernel = FieldKernel(self.chip, self.field)
+        self._begin(kernel, "end")
+        kernel.explain("Choose by the last bit. Sum and difference then give 2X and 2Z.")
+        kernel.prepare_choice(self.last_bit)
+        x2, z2, x3, z3 = kernel.elements(self.state, "x2_", "z2_", "x3_", "z3_")
+        sums = kernel.exchanged(self.doubled.sum, self.added.sum)
+        differences = kernel.exchanged(self.doubled.difference, self.added.difference)
         for point, plus, minus in zip(
             (Point(x2, z2), Point(x3, z3)), sums, differences, strict=True
         ):
-            point.keep(formula, Loose(plus), Loose(minus))
-        return formula
+            point.keep(kernel, Loose(plus), Loose(minus))
+        return kernel
 
-    def _in_order(self, first: T, second: T) -> tuple[T, T]:
-        return first, second
+    def _doubling(self) -> tuple[Formula, str]:
+        """Return the step's formula, and the plan for its doubling."""
+        if doubles_by_squares(self.chip, self.field.size // WORD_BYTES):
+            return formulas.STEP_BY_SQUARES, "EE A4 S2 B4 D2"
+        return formulas.STEP_BY_PRODUCTS, "F Z2 X2/swapped S2 D2"
+
+    def _entering(self, x: Loose, z: Loose) -> tuple[Loose, Loose]:
+        return x, z
 
     def _begin(self, kernel: Kernel, part: str) -> None:
         kernel.begin_part(f"{self.field.name}_{self.name}_{part}")
@@ -116,67 +125,20 @@ class Ladder:
         kernel.prepare_choice(kernel.compute("eor", bit, self.last_bit))
         kernel.store([self.last_bit], [bit])
 
-    def _end_addition(self, formula: Formula, for_x: Number, z3: Loose) -> None:
-        self._begin(formula, "x3")
-        total = formula.square_plus("x3 + z3, where x3 is the other square", for_x, z3)
-        formula.store(self.added.sum, total)
-        formula.explain("x3 - z3 is that less 2 z3.")
-        difference = formula.modular.subtract_multiple(Loose(total), formula.constant(2), z3)
-        formula.store(self.added.difference, difference)
-
-    def _double(self, formula: Formula) -> None:
-        self._begin(formula, "AA_BB")
-        formula.explain("Choose the point to double.")
-        a = formula.chosen(self.added.sum, self.doubled.sum)
-        aa = formula.product("AA, of the chosen point", a, a)
-        b = formula.chosen(self.added.difference, self.doubled.difference)
-        bb = formula.product("BB, of the chosen point", b, b)
-        self._begin(formula, "x2_z2")
-        formula.explain("E = AA - BB.")
-        e = formula.modular.subtract(Loose(aa), Loose(bb))
-        self._finish(formula, aa, bb, e)
-
-    def _finish(self, formula: Formula, aa: Number, bb: Number, e: Number) -> None:
-        if doubles_by_squares(self.chip, formula.length):
-            self._finish_by_squares(formula, aa, bb, e)
-        else:
-            self._finish_by_products(formula, aa, bb, e)
-
-    def _finish_by_products(self, formula: Formula, aa: Number, bb: Number, e: Number) -> None:
-        formula.explain("F = BB + c E, for c = (A + 2)/4.")
-        f = formula.scaled(Loose(e), self.field.ladder_constant, Loose(bb))
-        z2 = formula.loose_product("z2 = E F", e, f)
-        self.doubled.keep(formula, formula.loose_product("x2 = AA BB", bb, aa), z2)
-
-    def _finish_by_squares(self, formula: Formula, aa: Number, bb: Number, e: Number) -> None:
-        """Three squares give the sum and difference of those two products directly."""
-        ee, c = formula.loose_product("EE", e, e), self.field.ladder_constant
-        aaaa = formula.loose_product("x2 + z2 = AA^2 + (c - 1) EE, for c = (A + 2)/4", aa, aa)
-        formula.store(self.doubled.sum, formula.scaled(ee, c - 1, aaaa))
-        bbbb = formula.loose_product("x2 - z2 = BB^2 - c EE", bb, bb)
-        difference = formula.modular.subtract_multiple(bbbb, formula.constant(c), ee)
-        formula.store(self.doubled.difference, difference)
-
 
 class ProductLadder(Ladder):
     """For the curve with (A + 2)/4 = c / (c - 1), whose u is the product d x^2 y^2.
 
-    The doubling costs no more than on the other curve if it gives Z - X for X - Z. That exchanges
-    X and Z, which adds the point (0, 0). The addition does the same, so the two points keep their
-    difference. For that it has to be (1 : x1), and the second point enters exchanged.
+    Its step takes points that differ by (1 : x1), so the second enters with X and Z exchanged.
     """
 
     name, contract = "product_ladder", PRODUCT_CONTRACT
 
-    def _in_order(self, first: T, second: T) -> tuple[T, T]:
-        return second, first
+    def _doubling(self) -> tuple[Formula, str]:
+        return formulas.MIRRORED_PRODUCT_STEP, "EE A4 S2 B4 N D2"
 
-    def _finish(self, formula: Formula, aa: Number, bb: Number, e: Number) -> None:
-        ee, k = formula.loose_product("EE", e, e), self.field.ladder_constant - 1
-        aaaa = formula.loose_product("x2 + z2 = (c - 1) AA^2 + EE", aa, aa)
-        formula.store(self.doubled.sum, formula.scaled(aaaa, k, ee))
-        bbbb = formula.loose_product("x2 - z2 = (c - 1) (EE - BB^2) + EE", bb, bb)
-        formula.store(self.doubled.difference, formula.extended(ee, k, bbbb))
+    def _entering(self, x: Loose, z: Loose) -> tuple[Loose, Loose]:
+        return z, x
 
 
 LADDERS = {ladder.name: ladder for ladder in (Ladder, ProductLadder)}
@@ -202,7 +164,7 @@ def _wipe(listing: FieldListing, frame: Frame) -> None:
 
 
 def generate(chip_name: str, field_name: str, name: str = "ladder") -> str:
-    chip, field = find_chip(chip_name), find_field(field_name)
+    chip, field = find_chip(chip_name), supported_field(field_name)
     listing = FieldListing(chip, field, "the Montgomery ladder.")
     ladder = LADDERS[require("the ladder", name, LADDERS)](chip, field)
     enter, step, leave = bodies = [
@@ -211,7 +173,7 @@ def generate(chip_name: str, field_name: str, name: str = "ladder") -> str:
     ]
     frame = Frame(bodies, ladder.local_bytes)
     repeat, done = listing.new_label(f"{name}_step"), listing.new_label(f"{name}_done")
-    with listing.framed_function(listing.symbol(name), ladder.contract, frame):
+    with listing.framed_function(listing.symbol(name), ladder.contract, frame, wipes=True):
         listing.body(enter, frame)
         listing.emit("beq", done)
         listing.continue_as(f"{field.name}_{name}_DA_CB", "One step for each bit.")
@@ -221,6 +183,4 @@ def generate(chip_name: str, field_name: str, name: str = "ladder") -> str:
         listing.label(done)
         listing.body(leave, frame)
         _wipe(listing, frame)
-    if type(ladder) is Ladder:  # the other is only ever linked beside this one
-        listing.state_kernel_stack(kernel_stack(field))
     return str(listing)

@@ -8,9 +8,10 @@ from generators.arm.backend.kernel import WORD_BYTES
 from generators.arm.backend.linking import Stage
 from generators.arm.curves.small_ladder import SmallLadder
 from generators.arm.fields.field import FieldListing
+from generators.arm.fields.shapes import supported_field
 from generators.arm.fields.subroutines import Subroutines
 from generators.listing import require
-from generators.math.fields import find_field
+from generators.math.curves import family_of
 
 SAVED = "r0-r2, r4-r11"
 SAVED_BYTES = 12 * WORD_BYTES
@@ -43,7 +44,9 @@ def _offer_to_c(listing: FieldListing, routines: Subroutines) -> None:
     offer("mulc", f"{k} a", routines.scale, "raa", k - 1)
     offer("mul", "a b", routines.multiply, "rab")
     offer("sqr", "a^2", routines.square or routines.multiply, "raa")
-    listing.state_kernel_stack(SAVED_BYTES + room)
+    with listing.function(listing.symbol("kernel_stack"), "The most stack that a kernel takes."):
+        listing.load_constant("r0", SAVED_BYTES + room)
+        emit("bx", "lr")
 
 
 def _conditional_swap(listing: FieldListing) -> None:
@@ -68,12 +71,13 @@ def _conditional_swap(listing: FieldListing) -> None:
 
 
 def generate(chip_name: str, field_name: str, strategy: str) -> str:
-    chip, field = find_chip(chip_name), find_field(field_name)
+    chip, field = find_chip(chip_name), supported_field(field_name)
     has_square = require("the strategy", strategy, ("small", "balanced")) == "balanced"
     routines = Subroutines(chip, field, has_square=has_square)
     listing = FieldListing(chip, field, "all kernels and a ladder, in little flash.", compact=True)
     routines.print_to(listing)
-    SmallLadder(listing, routines).print()
+    if curve := family_of(field_name).montgomery:
+        SmallLadder(listing, routines, curve).print()
     _offer_to_c(listing, routines)
     _conditional_swap(listing)
     return str(listing)

@@ -14,22 +14,18 @@ from generators.arm.backend.kernel import (
     number_at,
 )
 from generators.arm.backend.routines import ArmListing
-from generators.arm.fields.formula import Formula
+from generators.arm.fields.field_kernel import FieldKernel
 from generators.arm.fields.modular import Loose
+from generators.arm.fields.shapes import supported_field
 from generators.arm.fields.tuning import fastest_routine
 from generators.arm.integers import rows_of_five
 from generators.arm.integers.products import Multiplier
 from generators.listing import require
-from generators.math.fields import Field, find_field
+from generators.math.fields import Field
 
 # A short routine may be faster with fewer registers, since it has fewer to save.
 LINEAR = [Allowance(n, floats=FREE_FLOATS) for n in range(FREE_REGISTERS, len(REGISTERS) + 1)]
 PRODUCT = [Allowance(for_early_loads=n, floats=FREE_FLOATS) for n in range(2)]
-
-
-def kernel_stack(field: Field) -> int:
-    """How deep the curves wipe for `fast`. The ladder wipes its own, deeper frame."""
-    return 100 + 9 * field.size // 2
 
 
 class FieldListing(ArmListing):
@@ -37,7 +33,7 @@ class FieldListing(ArmListing):
         super().__init__(
             chip,
             f"{field.name}: {summary} Elements are any {field.bits}-bit numbers, going in and "
-            f"coming out.\n\n{Formula(chip, field).modular.bounds}",
+            f"coming out.\n\n{FieldKernel(chip, field).modular.bounds}",
             compact=compact,
         )
         self.field = field
@@ -49,27 +45,22 @@ class FieldListing(ArmListing):
     def operation(
         self,
         operand_names: str,
-        compute: Callable[[Formula, Number, Number], Number],
+        compute: Callable[[FieldKernel, Number, Number], Number],
         multiplier: Multiplier | None = None,
     ) -> Kernel:
         """Return the kernel of r = compute(a, b), or of compute(a, a) if there is one operand."""
         result, pointers = Word(), {name: Word() for name in operand_names}
         arguments = [result, *pointers.values()]
-        formula = Formula(self.chip, self.field, arguments, in_place=True, multiplier=multiplier)
+        kernel = FieldKernel(self.chip, self.field, arguments, in_place=True, multiplier=multiplier)
         operands = [number_at(pointer, name, self.length) for name, pointer in pointers.items()]
-        formula.store(formula.elements(result, "r")[0], compute(formula, operands[0], operands[-1]))
-        return formula
+        kernel.store(kernel.elements(result, "r")[0], compute(kernel, operands[0], operands[-1]))
+        return kernel
 
     def export(
         self, operation: str, value: str, kernel: Kernel, allowances: Sequence[Allowance]
     ) -> None:
         contract = f"r = {value}, where r may be an operand."
         self.routine(self.symbol(operation), contract, kernel, allowances)
-
-    def state_kernel_stack(self, depth: int) -> None:
-        with self.function(self.symbol("kernel_stack"), "The most stack that a kernel takes."):
-            self.load_constant("r0", depth)
-            self.emit("bx", "lr")
 
 
 def _linear(listing: FieldListing) -> None:
@@ -97,23 +88,21 @@ def _conditional_swap(listing: FieldListing) -> None:
 
 def _reduction(listing: FieldListing) -> None:
     result, wide = arguments = Word(), Word()
-    formula = Formula(listing.chip, listing.field, arguments)
-    reduced = formula.modular.reduce(number_at(wide, "w", 2 * listing.length))
-    formula.store(formula.elements(result, "r")[0], formula.modular.tighten(reduced))
+    kernel = FieldKernel(listing.chip, listing.field, arguments)
+    reduced = kernel.modular.reduce(number_at(wide, "w", 2 * listing.length))
+    kernel.store(kernel.elements(result, "r")[0], kernel.modular.tighten(reduced))
     contract = f"r = w, for any {2 * listing.field.bits}-bit w that r doesn't overlap."
-    listing.routine(listing.symbol("reduce"), contract, formula, LINEAR)
+    listing.routine(listing.symbol("reduce"), contract, kernel, LINEAR)
 
 
 def _products(listing: FieldListing, multiplier: Multiplier) -> None:
     for operation, value, operands in (("mul", "a b", "ab"), ("sqr", "a^2", "a")):
-        kernel = listing.operation(
-            operands, lambda f, a, b: f.product("Multiply", a, b), multiplier
-        )
+        kernel = listing.operation(operands, lambda f, a, b: f.product(a, b), multiplier)
         listing.export(operation, value, kernel, PRODUCT)
 
 
 def generate(chip_name: str, field_name: str, part: str) -> str:
-    chip, field = find_chip(chip_name), find_field(field_name)
+    chip, field = find_chip(chip_name), supported_field(field_name)
     if require("the part", part, ("linear", "fast", "rows-of-five")) == "linear":
         listing = FieldListing(chip, field, "the linear operations and the reduction.")
         _linear(listing)

@@ -7,8 +7,9 @@ enters the low half's chain for free. A loose element's excess is owed to the hi
 from collections.abc import Sequence
 
 from generators.arm.backend.chips import Chip
-from generators.arm.backend.kernel import Kernel, Number, Word, zero
+from generators.arm.backend.kernel import WORD_BYTES, Kernel, Number, Word, zero
 from generators.arm.fields.modular import NOTHING, Loose, complement, excess_of_difference
+from generators.math.fields import Field
 
 
 class Goldilocks:
@@ -16,10 +17,10 @@ class Goldilocks:
 carries out again, the high half is left tiny, so the last two carries stop in its lowest word.
 Borrows mirror this."""
 
-    def __init__(self, kernel: Kernel, length: int, chip: Chip) -> None:
+    def __init__(self, kernel: Kernel, field: Field, chip: Chip) -> None:
         self.kernel = kernel
         self.chip = chip
-        self.half = length // 2
+        self.half = field.size // WORD_BYTES // 2
 
     def add(self, a: Loose, b: Loose) -> Number:
         kernel = self.kernel
@@ -57,7 +58,7 @@ Borrows mirror this."""
         return Loose(low + high, kernel.compute("add", owed, carry))
 
     def subtract_multiple(self, a: Loose, factor: Word, b: Loose) -> Number:
-        """The complement of b's words is f^2 - 1 = f less them, and its excess's takes off f."""
+        """Complementing b's words gives f - b modulo p. Complementing its excess takes f off."""
         assert b.excess
         return self.settle(self.scale(complement(self.kernel, b), factor, a))
 

@@ -13,7 +13,7 @@ class FullWidth:
 If that carries out again, the number is left tiny, so the second c stops in the lowest word.
 Borrows mirror this."""
 
-    def __init__(self, kernel: Kernel, field: Field) -> None:
+    def __init__(self, kernel: Kernel, field: Field, _chip: Chip) -> None:
         self.kernel = kernel
         self.c = field.fold
         # A product's excess is at most c. That of its multiple, times c, must fit a signed word.
@@ -93,8 +93,8 @@ sets those bits instead, which adds a multiple of p, so that no borrow can leave
         self.kernel = kernel
         self.chip = chip
         self.fold = field.fold
-        self.spare = field.bits - field.prime.bit_length()
-        self.c = field.fold >> self.spare
+        self.spare = field.spare_bits
+        self.c = field.offset
         self.spare_mask = (1 << WORD_BITS) - (1 << WORD_BITS - self.spare)
         assert (field.ladder_constant + 1) * self.fold < 1 << WORD_BITS  # a chain's first carry
 
@@ -125,7 +125,7 @@ sets those bits instead, which adds a multiple of p, so that no borrow can leave
         return Loose(self._below_top(a, factor, addend, *self._split(*top)))
 
     def subtract_multiple(self, a: Loose, factor: Word, b: Loose) -> Number:
-        """A complement is a constant less the number, and the second takes it off again."""
+        """~x is a constant minus x, so a - factor b is ~(~a + factor b)."""
         return complement(self.kernel, self.scale(b, factor, complement(self.kernel, a))).words
 
     def reduce(self, wide: Number) -> Loose:

@@ -5,9 +5,10 @@ from generators.arm.backend.chips import Chip, find_chip
 from generators.arm.backend.kernel import WORD_BYTES, Kernel, Word, number_at
 from generators.arm.backend.routines import Frame
 from generators.arm.fields.field import FieldListing
-from generators.arm.fields.formula import Formula
+from generators.arm.fields.field_kernel import FieldKernel
+from generators.arm.fields.shapes import supported_field
 from generators.arm.fields.tuning import inline_allowances
-from generators.math.fields import Field, find_field
+from generators.math.fields import Field
 
 CONTRACT = "r = a^(2^squarings) factor, for at least one squaring. r is not factor."
 
@@ -30,14 +31,14 @@ class Squarings:
 
     def step(self) -> Kernel:
         """Ends with the zero flag set after the last squaring."""
-        formula = Formula(self.chip, self.field)
-        formula.store(self.power, formula.product("Square", self.power, self.power))
-        formula.store([self.left], [formula.compute("subs", self.left, 1)])
-        return formula
+        kernel = FieldKernel(self.chip, self.field)
+        kernel.store(self.power, kernel.product(self.power, self.power))
+        kernel.store([self.left], [kernel.compute("subs", self.left, 1)])
+        return kernel
 
 
 def generate(chip_name: str, field_name: str) -> str:
-    chip, field = find_chip(chip_name), find_field(field_name)
+    chip, field = find_chip(chip_name), supported_field(field_name)
     listing = FieldListing(chip, field, "repeated squaring.")
     loop, repeat = Squarings(chip, field), listing.new_label("square")
     enter, step = bodies = [

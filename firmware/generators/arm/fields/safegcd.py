@@ -6,7 +6,8 @@ from generators.arm.backend.allocation import Allowance
 from generators.arm.backend.chips import find_chip
 from generators.arm.backend.kernel import WORD_BITS, Kernel, Number, Place, Word, number_at
 from generators.arm.backend.routines import ArmListing
-from generators.math.fields import Field, find_field
+from generators.arm.fields.shapes import supported_field
+from generators.math.fields import Field
 
 DIGIT_BITS = WORD_BITS - 2
 HALF_BITS = WORD_BITS // 2
@@ -122,7 +123,7 @@ class _Row:
 
 
 def generate(chip_name: str, field_name: str) -> str:
-    field = find_field(field_name)
+    field = supported_field(field_name)
     listing = ArmListing(find_chip(chip_name), f"{field.name}: the kernels of safegcd.")
     prefix = f"cb_{field.name}_safegcd"
     listing.routine(f"{prefix}_divsteps", DIVSTEPS, divsteps(), [Allowance()])

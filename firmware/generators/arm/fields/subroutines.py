@@ -12,7 +12,7 @@ from generators.arm.backend.chips import Chip
 from generators.arm.backend.kernel import REGISTERS, WORD_BYTES, Kernel, Word, number_at
 from generators.arm.backend.linking import Stage, link
 from generators.arm.backend.routines import ArmListing, Frame
-from generators.arm.fields.formula import Formula
+from generators.arm.fields.field_kernel import FieldKernel
 from generators.arm.fields.modular import Loose
 from generators.arm.fields.tuning import shortest
 from generators.math.fields import Field
@@ -34,7 +34,7 @@ class Subroutines:
         self.stages: list[Stage] = []
         room = number_at(None, "", 4 + 2 * self.length - self.tuning.handed_to_reduction)
         self.excesses, (self.way_back, self._result, *self._wide) = room[:2], room[2:]
-        self.settle = self._settle() if field.prime.bit_length() == field.bits else None
+        self.settle = None if field.spare_bits else self._settle()
         self.reduce = self._reduce()
         self.multiply = self._product("multiply", "r = a b", "ab")
         self.square = self._product("square", "r = a^2", "a") if has_square else None
@@ -72,8 +72,8 @@ class Subroutines:
             for excess in self.excesses:
                 listing.emit("str", spare, self.room.address(excess))
 
-    def _formula(self, *arguments: Word) -> Formula:
-        return Formula(self.chip, self.field, arguments, in_place=True)
+    def _kernel(self, *arguments: Word) -> FieldKernel:
+        return FieldKernel(self.chip, self.field, arguments, in_place=True)
 
     def _stage(
         self, name: str, summary: str, kernel: Kernel, registers: int, then: Stage | None
@@ -85,54 +85,58 @@ class Subroutines:
 
     def _settle(self) -> Stage:
         result, excess, *low = (Word() for _ in range(2 + self.tuning.handed_to_settling))
-        formula = self._formula(result, excess, *low)
-        (r,) = formula.elements(result, "r")
-        formula.store(r, formula.modular.settle(Loose([*low, *r[len(low) :]], excess)))
+        kernel = self._kernel(result, excess, *low)
+        (r,) = kernel.elements(result, "r")
+        kernel.store(r, kernel.modular.settle(Loose([*low, *r[len(low) :]], excess)))
         summary = "Folds an excess into r, whose lowest words follow it"
-        return self._stage("settle", summary, formula, ALL_BUT_LR, None)
+        return self._stage("settle", summary, kernel, ALL_BUT_LR, None)
 
-    def _deliver(self, formula: Formula, result: Word, value: Loose, *, whole: bool) -> None:
-        (r,) = formula.elements(result, "r")
+    def _deliver(self, kernel: FieldKernel, result: Word, value: Loose, *, whole: bool) -> None:
+        (r,) = kernel.elements(result, "r")
         first = 0
         if value.excess:
             handed = self.tuning.handed_to_settling
-            formula.hand_over([result, value.excess, *value.words[:handed]])
+            kernel.hand_over([result, value.excess, *value.words[:handed]])
             first = 0 if whole else handed
-        formula.store(r[first:], value.words[first:])
+        kernel.store(r[first:], value.words[first:])
 
     def _reduce(self) -> Stage:
         top = [Word() for _ in range(self.tuning.handed_to_reduction)]
-        formula = self._formula(*top)
-        value = formula.modular.reduce([*self._wide, *top])
-        self._deliver(formula, self._result, value, whole=True)
+        kernel = self._kernel(*top)
+        value = kernel.modular.reduce([*self._wide, *top])
+        self._deliver(kernel, self._result, value, whole=True)
         summary = "Reduces a product, of which all but the top words are on the stack"
-        return self._stage("reduce", summary, formula, ALL, self.settle)
+        return self._stage("reduce", summary, kernel, ALL, self.settle)
 
     def _product(self, name: str, summary: str, operand_names: Sequence[str]) -> Stage:
         result, pointers = Word(), {letter: Word() for letter in operand_names}
-        formula = self._formula(result, *pointers.values())
+        kernel = self._kernel(result, *pointers.values())
         operands = [number_at(p, letter, self.length) for letter, p in pointers.items()]
-        wide = self.tuning.multiplier(formula, operands[0], operands[-1])
-        formula.store([self._result, *self._wide], [result, *wide[: len(self._wide)]])
-        formula.hand_over(wide[len(self._wide) :])
-        return self._stage(name, summary, formula, ALL, self.reduce)
+        wide = self.tuning.multiplier(kernel, operands[0], operands[-1])
+        kernel.store([self._result, *self._wide], [result, *wide[: len(self._wide)]])
+        kernel.hand_over(wide[len(self._wide) :])
+        return self._stage(name, summary, kernel, ALL, self.reduce)
 
     def _linear(
-        self, name: str, summary: str, compute: Callable[[Formula, Loose, Loose], Loose], *k: Word
+        self,
+        name: str,
+        summary: str,
+        compute: Callable[[FieldKernel, Loose, Loose], Loose],
+        *k: Word,
     ) -> Stage:
         result, *pointers = Word(), Word(), Word()
-        formula = self._formula(result, *pointers, *k)
+        kernel = self._kernel(result, *pointers, *k)
         a, b = (
             Loose(number_at(pointer, letter, self.length), excess if self.settle else None)
             for pointer, letter, excess in zip(pointers, "ab", self.excesses, strict=True)
         )
-        self._deliver(formula, result, compute(formula, a, b), whole=False)
-        return self._stage(name, summary, formula, ALL_BUT_LR, self.settle)
+        self._deliver(kernel, result, compute(kernel, a, b), whole=False)
+        return self._stage(name, summary, kernel, ALL_BUT_LR, self.settle)
 
 
-def _scaled(formula: Formula, a: Loose, k: Word, b: Loose) -> Loose:
-    """Add b's excess last. Calls from C bring none, and so couldn't test it in a chain."""
-    return formula.with_excess_of(b, formula.modular.scale(a, k, Loose(b.words)))
+def _scaled(kernel: FieldKernel, a: Loose, k: Word, b: Loose) -> Loose:
+    """b's excess is added last, outside the carry chain, which tests reach without one."""
+    return kernel.with_excess_of(b, kernel.modular.scale(a, k, Loose(b.words)))
 
 
 def _heading(stage: Stage) -> tuple[str, str]:

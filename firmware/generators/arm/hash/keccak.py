@@ -47,7 +47,7 @@ def _turn(offset: int, half: int) -> tuple[int, int]:
 
 
 def _stored(lanes: Word) -> State:
-    """Between passes, each word owes the rotation of the last rho."""
+    """Between passes, each word is stored without the last rotation of rho."""
     offsets, state = rotation_offsets(), {}
     for i, position in enumerate(POSITIONS):
         words = number_at(lanes, f"lane {i}, half ", 2, LANE_BYTES * i)
@@ -57,7 +57,7 @@ def _stored(lanes: Word) -> State:
 
 class Permutation(Kernel):
     def round(self, state: State, constant: Number, *, is_last: bool) -> State:
-        """The last of a pass leaves the words owing what `_stored` says."""
+        """The last round of a pass leaves undone the rotations that `_stored` gives."""
         self.explain("Theta: the parities of the columns.")
         parities = [
             [self._sum([state[x, y][h] for y in range(5)]) for h in HALVES] for x in range(5)
@@ -93,7 +93,7 @@ class Permutation(Kernel):
         return self.compute("eor", low, change, f"lsl #{length}"), self.compute("eor", high, change)
 
     def block_masks(self, chip: Chip) -> dict[int, Word | int]:
-        """Only Thumb has them as immediates."""
+        """Only Thumb can take these constants as immediates."""
         return {n: m if chip.is_thumb else self.constant(m) for n, m in BLOCK_MASKS.items()}
 
     def _combine(self, mnemonic: str, a: Half, b: Half) -> Half:
@@ -102,7 +102,7 @@ class Permutation(Kernel):
         return Half(self.compute(mnemonic, a.word, b.word, *shift), a.owed)
 
     def _sum(self, halves: list[Half]) -> Half:
-        """The sum owes nothing if any term does."""
+        """If any term has no rotation pending, the sum has none either."""
         terms = sorted(halves, key=lambda half: half.owed != 0)
         return reduce(lambda a, b: self._combine("eor", a, b), terms)
 

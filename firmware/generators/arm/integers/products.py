@@ -102,7 +102,7 @@ class Columns:
             self._words[column + 1].append(high)
 
     def _vacancies(self, cells: Sequence[Cell]) -> Counter[int]:
-        """Count the addends that each column lacks. UMULL goes without two; one costs a zero."""
+        """Count each column's unused addends. UMULL saves two, but a single one needs a zero."""
         vacancies = Counter({column: 1 - len(self._words[column]) for column in map(sum, cells)})
         for cell in cells:
             vacancies[sum(cell)] += 1 - self._product.has_addend(cell)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from generators.listing import Listing
 
 
-@dataclass(frozen=True, order=True)
-class Register:
+class Register(NamedTuple):
     number: int
 
     def __str__(self) -> str:

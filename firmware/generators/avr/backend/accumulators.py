@@ -26,14 +26,14 @@ class Accumulators:
         self.limits |= dict.fromkeys(registers, 0)
 
     def fill(self, registers: Iterable[Register]) -> None:
-        """Make the empty ones hold their zero, and forget all their bounds."""
+        """Clear the registers that count as empty, and forget the bounds of all of them."""
         for register in registers:
             if not self.limit(register):
                 self.out.emit("clr", register)
             self.limits[register] = 0xFF
 
     def values(self, registers: Iterable[Register]) -> list[Register]:
-        """Return where to read each of them."""
+        """Return the register from which each byte can be read."""
         return [register if self.limit(register) else self.zero for register in registers]
 
     def load(self, register: Register, address: str) -> None:
@@ -80,7 +80,7 @@ class Accumulators:
             carry, self.limits[register] = most >> 8, min(most, 0xFF)
 
     def subtract(self, total: Sequence[Register], subtrahend: Sequence[Register]) -> None:
-        """The difference wraps round."""
+        """A negative difference wraps round, as in two's complement."""
         self.fill(total)
         sources = [*self.values(subtrahend), *[self.zero] * len(total)]
         for place, register in enumerate(total):

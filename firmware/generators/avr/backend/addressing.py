@@ -89,7 +89,7 @@ def plan_moves(code: Sequence[Instruction], streamed: str) -> tuple[list[Move], 
 
 
 def _calmest(code: Sequence[Instruction], first: int, last: int) -> int:
-    """Return the latest place for a move at which the least is in use."""
+    """Return the last step before which a pointer can move with the least to preserve."""
     best = last
     for index in range(last, first - 1, -1):
         if not code[index].busy:

@@ -20,14 +20,14 @@ def define_read(out: Listing) -> None:
 
 @contextmanager
 def if_banked(out: Listing) -> Iterator[None]:
-    """Keep instructions to the chips with more than 64 KB."""
+    """Assemble the enclosed instructions only for chips with more than 64 KB of flash."""
     out.lines.append(_IF_BANKED)
     yield
     out.lines.append("#endif")
 
 
 def open_constant(out: Listing, name: str) -> None:
-    """Point Z at it."""
+    """Point Z at a constant in flash."""
     with if_banked(out):
         out.emit("ldi", Z.low, f"hh8({name})")
         out.emit("out", BANK, Z.low)

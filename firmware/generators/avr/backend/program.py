@@ -53,7 +53,7 @@ class Step(NamedTuple):
 
     @property
     def overwritable(self) -> tuple[Byte, ...]:
-        """The sources of which one gives its register to the result."""
+        """The sources whose register the result may take over."""
         if self.mnemonic not in OVERWRITES_SOURCE:
             return ()
         return self.sources if self.mnemonic in COMMUTATIVE else self.sources[:1]

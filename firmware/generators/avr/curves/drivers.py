@@ -1,13 +1,13 @@
 """The C that loops over the ladder step and the divsteps: `avr.curves.drivers fp448`."""
 
-from generators.avr.curves.points import RECOVERING_FIELDS
 from generators.avr.fields.safegcd import ENTRY, STEPS, batches
-from generators.math.fields import find_field
+from generators.avr.fields.shapes import supported_field
+from generators.math.curves import family_of
 from generators.tables.initialiser import initialiser
 
 
 def generate(name: str) -> str:
-    field = find_field(name)
+    field = supported_field(name)
     scale = pow(2, -STEPS * batches(field), field.prime)
     return f"""\
 /* The ladder and the inversion of {name} on AVR. */
@@ -16,7 +16,7 @@ def generate(name: str) -> str:
 
 #define ENTRY_BYTES {ENTRY}
 #define BATCHES {batches(field)}
-#define HAS_PRODUCT_LADDER {int(name in RECOVERING_FIELDS)}
+#define HAS_PRODUCT_LADDER {int(family_of(name).has_product_ladder)}
 
 static const uint8_t prime[] CB_FLASH = {initialiser(field.prime, field.size + 1)};
 

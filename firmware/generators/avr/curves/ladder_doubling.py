@@ -4,9 +4,10 @@ c is the ladder's constant.
 """
 
 from generators.avr.backend.program import ZERO, Byte, Bytes, Program, padded, size_of
-from generators.avr.fields.folding import at_most, constant, fold_goldilocks, fold_pseudo_mersenne
+from generators.avr.fields.bounds import at_most, constant
 from generators.avr.fields.limbs import Number, Pass
-from generators.avr.fields.wide_sums import Parts, largest_carries, less_folds, parts_of
+from generators.avr.fields.modular import Parts, less_folds, parts_of
+from generators.avr.fields.shapes import reduction
 from generators.math.fields import Field
 
 LIMB = 6
@@ -14,8 +15,9 @@ LIMB = 6
 
 def doubled_point(program: Program, field: Field, p: Bytes, q: Bytes, r: Bytes) -> list[Byte]:
     """Return p + (c - 1) r and then q - c r, both folded."""
-    size, c, most_top = field.size, field.ladder_constant, largest_carries(field)[1]
-    first, second, third = (parts_of(field, operand) for operand in (p, q, r))
+    carries = reduction(field).largest_carries(field)
+    size, c, most_top = field.size, field.ladder_constant, carries[1]
+    first, second, third = (parts_of(field, operand, carries) for operand in (p, q, r))
     primes = c * (most_top + 1) + 1
     most = primes + most_top + 1
     run = Pass(program, size, guard=size_of(most), limb=LIMB)
@@ -39,9 +41,9 @@ def product_doubled_point(
     program: Program, field: Field, p: Bytes, q: Bytes, r: Bytes
 ) -> list[Byte]:
     """Return (c - 1) p + r and then (c - 1) q - c r, both folded."""
-    size, c = field.size, field.ladder_constant
-    first, second, third = (parts_of(field, operand) for operand in (p, q, r))
-    k = largest_carries(field)[1] + 2  # a wide element is below K = k 256^size
+    size, c, carries = field.size, field.ladder_constant, reduction(field).largest_carries(field)
+    first, second, third = (parts_of(field, operand, carries) for operand in (p, q, r))
+    k = carries[1] + 2  # a wide element is below K = k 256^size
     run = Pass(program, size, guard=size_of(c * k), limb=LIMB)
     addend = run.number([*third.value, *third.top])
     (plus,) = run.evaluate(addend.plus_multiple(_whole(run, first), c - 1))
@@ -71,10 +73,5 @@ def _whole(run: Pass, parts: Parts) -> Number:
 def _folded(
     program: Program, field: Field, total: Bytes, most_excess: int, middle: Bytes = ()
 ) -> list[Byte]:
-    size, half = field.size, field.size // 2
-    excess = at_most(total[size:], most_excess)
-    if field.is_goldilocks:
-        return fold_goldilocks(
-            program, [*total[:half], *middle], [*total[half:size], *excess], half
-        )
-    return fold_pseudo_mersenne(program, field, [*total[:size], *excess], middle)
+    excess = at_most(total[field.size :], most_excess)
+    return reduction(field).fold(program, field, [*total[: field.size], *excess], middle)

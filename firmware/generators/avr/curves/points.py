@@ -1,150 +1,75 @@
-"""The ladder step and the group laws: `generate.py avr.curves.points fp448`.
+"""The ladder steps and the group laws: `generate.py avr.curves.points fp448`.
 
-They compute what the library's C does. They are faster because they save registers once, and
-fold only those products that are multiplied again.
+They beat the same formulas in C because they save registers once, and because a product that is
+only added to others skips its last fold. Such a product is two to four bytes wider than an
+element, so the plans send it to t1, t2 or t3, which are wide places in the stack frame. All other
+values take the place of a coordinate that is no longer needed.
 """
 
-from generators.avr.curves.formula import Element, Formulas
+from generators.avr.curves.placing import Element, Placer
+from generators.avr.fields.shapes import supported_field
 from generators.listing import Listing
-from generators.math.fields import find_field
-
-WEIERSTRASS_FIELDS = ("fp256", "fp384")
-RECOVERING_FIELDS = ("fp448", "fp256", "fp379", "fp384")
-"""Those with an Edwards curve, for the ladder of recovery_template.h."""
+from generators.math import formulas
+from generators.math.curves import family_of
+from generators.math.steps import Formula
 
 
 def generate(name: str) -> str:
     out = Listing(f"Point arithmetic over {name}, on the bare kernels of its fast product.")
-    formulas = Formulas(out, find_field(name))
-    _ladder_step(formulas, "split", "(A B : E (B + c E))")
-    if name in RECOVERING_FIELDS:
-        _ladder_step(formulas, "product", "((c - 1) A B : E (c A - B))")
-    twisted_double(formulas)
-    twisted_add(formulas)
-    if name in WEIERSTRASS_FIELDS:
-        _jacobian_double(formulas)
-        _jacobian_add(formulas)
-    formulas.emit_kernels()
+    placer = Placer(out, supported_field(name))
+    family = family_of(name)
+    _ladder_step(placer, "split", formulas.STEP_BY_SQUARES)
+    if family.has_product_ladder:
+        _ladder_step(placer, "product", formulas.PRODUCT_STEP)
+    twisted_double(placer)
+    twisted_add(placer)
+    if family.weierstrass:
+        _jacobian_double(placer)
+        _jacobian_add(placer)
+    placer.emit_kernels()
     return str(out)
 
 
-def _ladder_step(f: Formulas, curve: str, double: str) -> None:
-    contract = f"""
-        A step of the ladder, on two points held as X + Z and X - Z. The second becomes their sum.
-        The first becomes twice itself, or twice the second if the mask is all ones. The sum is the
-        same either way, so nothing is exchanged.
-
-        It takes 3M + 7S. With A and B now the squares of X + Z and X - Z, and E = A - B, the double
-        is {double}. Both products follow from A^2, B^2 and E^2, which cost less.
-    """
-    name = f"cb_{f.field.name}_{curve}_ladder_step"
-    with f.function(name, contract, ("state", "mask"), "PQR") as (p, q, r):
-        a, b, c, d, x1, e = f.fields("state", "A B C D x1 E")
-        f.mul(p, d, a)
-        f.mul(q, c, b)
-        f.select(a, c, "mask")
-        f.select(b, d, "mask")
-        f.add(c, p, q)
-        f.sub(d, p, q)
-        f.sqr(p, c)
-        f.sqr(d, d)
-        f.mul(q, d, x1)
-        f.add(c, p, q)
-        f.sub(d, p, q)
-        f.sqr(a, a)
-        f.sqr(b, b)
-        f.sub(e, a, b)
-        f.sqr(p, a)
-        f.sqr(q, b)
-        f.sqr(r, e)
-        f.doubled_point(curve, a, b, p, q, r)
+def _ladder_step(placer: Placer, curve: str, formula: Formula) -> None:
+    """The point to double is chosen as soon as the addition has read both points."""
+    plan = """DA:t1 CB:t2 A:sum2 B:dif2
+              U:sum3 V:dif3 X3:t1 VV:dif3 Z3:t2 S3:sum3 D3:dif3
+              AA:sum2 BB:dif2 E:spare A4:t1 B4:t2 EE:t3 S2:sum2 D2:dif2"""
+    name = f"cb_{placer.field.name}_{curve}_ladder_step"
+    with placer.function(name, formula.contract, ("state", "bit"), wide=3) as wide:
+        state = placer.members("state", "sum2 dif2 sum3 dif3 x1 spare")
+        placer.write(formula.place(plan), [*state, *wide])
 
 
-def twisted_double(f: Formulas, kind: str = "twisted") -> None:
-    name = f"cb_{f.field.name}_{kind}_point_double"
-    with f.function(name, "Doubles a point with a = -1, in 3M + 4S.", ["point"]) as (p, q):
-        x, y, z, e, h = f.fields("point", "x y z e h")
-        f.add(e, x, y)
-        f.sqr(p, x)
-        f.sqr(q, y)
-        f.add(h, q, p)
-        f.sub(y, q, p)
-        f.sqr(p, e)
-        f.sub(e, p, h)
-        f.sqr(p, z)
-        f.sub_from_twice(z, p, y)
-        f.mul(x, e, z)
-        f.mul(z, z, y)
-        f.mul(y, y, h)
+def twisted_double(placer: Placer, kind: str = "twisted") -> None:
+    plan = "S:e XX:t1 YY:t2 H:h G:y SS:t1 E:e ZZ:t1 F:z X3:x Z3:z Y3:y"
+    name, formula = f"cb_{placer.field.name}_{kind}_point_double", formulas.TWISTED_DOUBLE
+    with placer.function(name, formula.contract, ["point"]) as wide:
+        placer.write(formula.place(plan), [*placer.members("point", "x y z e h"), *wide])
 
 
-def twisted_add(f: Formulas, kind: str = "twisted") -> None:
-    name = f"cb_{f.field.name}_{kind}_point_add"
-    contract = "Adds the addend (minus, plus, t), with t negated if negate is 1, in 7M."
-    with f.function(name, contract, ("point", "minus", "plus", "t", "negate")) as (p, q):
-        x, y, z, e, h = f.fields("point", "x y z e h")
-        minus, plus, t = (Element(area, area) for area in ("minus", "plus", "t"))
-        f.mul(e, e, h)
-        f.mul(p, e, t)
-        f.sub(h, y, x)
-        f.add(y, y, x)
-        f.difference_and_sum(x, z, p, "negate")
-        f.mul(p, h, minus)
-        f.mul(q, y, plus)
-        f.sub(e, q, p)
-        f.add(h, q, p)
-        f.mul(y, z, h)
-        f.mul(z, z, x)
-        f.mul(x, x, e)
+def twisted_add(placer: Placer, kind: str = "twisted") -> None:
+    plan = "T:e C:t1 M:h P:y F:x G:z exchange A:t1 B:t2 E:e H:h Y3:y Z3:z X3:x"
+    name, formula = f"cb_{placer.field.name}_{kind}_point_add", formulas.TWISTED_ADD
+    with placer.function(name, formula.contract, ("point", "minus", "plus", "t", "bit")) as wide:
+        addend = [Element(area, area) for area in ("minus", "plus", "t")]
+        placer.write(formula.place(plan), [*placer.members("point", "x y z e h"), *addend, *wide])
 
 
-def _jacobian_double(f: Formulas) -> None:
-    name = f"cb_{f.field.name}_jacobian_double"
-    contract = "Doubles (x, w = 2y, z) on a Weierstrass curve with a = -3, in 4M + 4S."
-    with f.function(name, contract, ["point"], "PQS") as (p, q, place):
-        x, w, z = f.fields("point", "x w z")
-        slope, spare = place.narrow("slope"), q.narrow("spare")
-        f.sqr(p, z)
-        f.mul(z, z, w)
-        f.sub(slope, x, p)
-        f.add(spare, x, p)
-        f.mul(p, spare, slope)
-        f.add_to_twice(slope, p, p)
-        f.sqr(w, w)
-        f.mul(p, x, w)
-        f.sqr(q, slope)
-        f.sub(x, q, p)
-        f.sub(x, x, p)
-        f.sub(spare, p, x)
-        f.mul(p, spare, slope)
-        f.sqr(q, w)
-        f.sub_from_twice(w, p, q)
+def _jacobian_double(placer: Placer) -> None:
+    plan = "ZZ:t1 Z3:z D:t3 S:t2 N:t1 M:t3 WW:w T:t1 MM:t2 X3:x U:t2 R:t1 W4:t2 W3:w"
+    name, formula = f"cb_{placer.field.name}_jacobian_double", formulas.JACOBIAN_DOUBLE
+    with placer.function(name, formula.contract, ["point"], wide=3) as wide:
+        placer.write(formula.place(plan), [*placer.members("point", "x w z"), *wide])
 
 
-def _jacobian_add(f: Formulas) -> None:
-    name = f"cb_{f.field.name}_jacobian_add"
-    contract = "sum = point + an affine addend, in 8M + 3S, and ratio = the quotient of their z."
-    with f.function(name, contract, ("sum", "ratio", "point", "addend"), "PQR") as (p, q, place):
-        (x1, w1, z1), (x2, w2) = f.fields("point", "x1 w1 z1"), f.fields("addend", "x2 w2")
-        (x3, w3, z3), ratio = f.fields("sum", "x3 w3 z3"), Element("ratio", "ratio")
-        rise, run = z3.narrow("rise"), place.narrow("run")
-        f.sqr(run, z1)
-        f.mul(rise, run, z1)
-        f.mul(p, rise, w2)
-        f.sub(rise, p, w1)
-        f.mul(p, run, x2)
-        f.sub(run, p, x1)
-        f.add(ratio, run, run)
-        f.sqr(w3, ratio)
-        f.mul(run, run, w3)
-        f.mul(p, w3, x1)
-        f.sqr(q, rise)
-        f.sub(x3, q, p)
-        f.sub(x3, x3, p)
-        f.sub(x3, x3, run)
-        f.sub(w3, p, x3)
-        f.mul(p, w3, rise)
-        f.mul(q, run, w1)
-        f.sub(w3, p, q)
-        f.add(w3, w3, w3)
-        f.mul(z3, z1, ratio)
+def _jacobian_add(placer: Placer) -> None:
+    plan = """ZZ:t3 ZZZ:z3 S:t1 R:z3 U:t1 H:t3 H2:ratio I:w3 J:t3 V:t1 RR:t2 X3:x3
+              D:w3 DR:t1 JW:t2 Y3:w3 W3:w3 Z3:z3"""
+    name, formula = f"cb_{placer.field.name}_jacobian_add", formulas.JACOBIAN_ADD
+    structures = {"sum": "x3 w3 z3", "ratio": "ratio", "point": "x w z", "addend": "x2 w2"}
+    with placer.function(name, formula.contract, list(structures), wide=3) as wide:
+        members = [
+            each for area, names in structures.items() for each in placer.members(area, names)
+        ]
+        placer.write(formula.place(plan), [*members, *wide])

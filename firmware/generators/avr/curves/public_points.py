@@ -1,33 +1,33 @@
 """Verification's group law and root in variable time: `generate.py avr.curves.public_points`."""
 
-from generators.avr.curves.formula import Element
+from generators.avr.curves.placing import Element
 from generators.avr.curves.points import twisted_add, twisted_double
-from generators.avr.curves.public_formula import PublicFormulas
+from generators.avr.curves.public_placing import PublicPlacer
 from generators.listing import Listing
 from generators.math.fields import find_field
 
 
 def generate() -> str:
     out = Listing("For Ed448's verification alone: everything here takes variable time.")
-    formulas = PublicFormulas(out, find_field("fp448"))
-    twisted_double(formulas, "public")
-    twisted_add(formulas, "public")
-    _inverse_root(formulas)
-    formulas.emit_kernels()
+    placer = PublicPlacer(out, find_field("fp448"))
+    twisted_double(placer, "public")
+    twisted_add(placer, "public")
+    _inverse_root(placer)
+    placer.emit_kernels()
     return str(out)
 
 
-def _inverse_root(f: PublicFormulas) -> None:
+def _inverse_root(placer: PublicPlacer) -> None:
     name, contract = "cb_fp448_public_inverse_root", "r = a^((p - 3) / 4). xN is a^(2^N - 1)."
-    with f.function(name, contract, ("r", "a", "counter"), "PQR") as (p, q, place):
+    with placer.function(name, contract, ("r", "a", "counter"), wide=3) as (p, q, place):
         square = place.narrow("square")
 
         def step(r: Element, a: Element, squarings: int, factor: Element) -> Element:
-            f.sqr(square, a)
+            placer.multiply(square, a, a)
             if squarings > 1:
-                with f.repeat(squarings - 1, "counter"):
-                    f.sqr(square, square)
-            f.mul(r, square, factor)
+                with placer.repeat(squarings - 1, "counter"):
+                    placer.multiply(square, square, square)
+            placer.multiply(r, square, factor)
             return r
 
         x1 = Element("a", "a")

@@ -6,7 +6,7 @@ L + H + (K - L) f, whose halves are
     H0 + K1 + L0 - L1 + K2   and   H1 + K0 + K1 - L0 + 2 K2.
 
 In a frame that holds K, L and H in this order, one loop serves for both. It uses the routines of
-field_looped.py, and whichever cb_int224_mul and cb_int224_sqr the strategy brings.
+looped.py, and whichever cb_int224_mul and cb_int224_sqr the strategy brings.
 """
 
 from generators.avr.backend.abi import (

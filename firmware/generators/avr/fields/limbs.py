@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 
 from generators.avr.backend.program import ZERO, Byte, Bytes, Program, largest, padded
-from generators.avr.fields.folding import at_most
+from generators.avr.fields.bounds import at_most
 from generators.avr.integers.rows import multiply_row
 
 LARGEST_ADDED_DIGIT = 4

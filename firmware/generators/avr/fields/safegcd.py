@@ -23,10 +23,10 @@ from generators.avr.backend.abi import (
 )
 from generators.avr.backend.kernel import emit_kernel
 from generators.avr.backend.program import ZERO, Byte, Bytes, Program, halves
-from generators.avr.fields.signed_folding import fold_signed
+from generators.avr.fields.shapes import reduction, supported_field
 from generators.avr.integers.rows import multiply_row
 from generators.listing import Listing
-from generators.math.fields import Field, find_field
+from generators.math.fields import Field
 
 ENTRY = 3
 STEPS = 8 * ENTRY - 1
@@ -35,7 +35,7 @@ BLOCK = 4
 
 
 def generate(name: str) -> str:
-    field = find_field(name)
+    field = supported_field(name)
     out = Listing(f"Kernels for inversion in {name} by divsteps.")
     _emit_divsteps(out, f"cb_{name}_divsteps")
     arguments = ("r", "x", "y", "row")
@@ -124,8 +124,23 @@ def element_row(field: Field) -> Program:
     x, y = (program.input(area, field.size) for area in "xy")
     value = [row.next_byte(*pair) for pair in zip(x, y, strict=True)]
     excess = program.subtract([*row.window, ZERO], row.start)
-    program.output("r", fold_signed(program, field, [*value, *excess]))
+    program.output("r", reduction(field).fold_signed(program, field, [*value, *excess]))
     return program
+
+
+def _decide_step(
+    out: Listing, state: Sequence[Register], g_low: Register, odd: Register, swap: Register
+) -> None:
+    """Set the two masks, and update delta."""
+    out.comment("Two masks: g is odd; and besides, delta is positive.")
+    for mask, source, shift in ((odd, g_low, "lsr"), (swap, state[1], "lsl")):
+        out.emit("mov", mask, source)
+        out.emit(shift, mask)
+        out.emit("sbc", mask, mask)
+    out.emit("and", swap, odd)
+    for register in state:
+        out.emit("eor", register, swap)
+    out.emit("sbiw", state[0], 1)
 
 
 def _emit_divsteps(out: Listing, name: str) -> None:
@@ -148,15 +163,7 @@ def _emit_divsteps(out: Listing, name: str) -> None:
         out.emit("ldi", count, STEPS)
         step = out.new_label("step")
         out.label(step)
-        out.comment("Two masks: g is odd; and besides, delta is positive.")
-        for mask, source, shift in ((odd, g[0], "lsr"), (swap, state[1], "lsl")):
-            out.emit("mov", mask, source)
-            out.emit(shift, mask)
-            out.emit("sbc", mask, mask)
-        out.emit("and", swap, odd)
-        for register in state:
-            out.emit("eor", register, swap)
-        out.emit("sbiw", state[0], 1)
+        _decide_step(out, state, g[0], odd, swap)
         out.comment("An odd g gains f. In a swap it loses f instead, and f becomes the old g.")
         for first, second in ((f, g), (u, q), (v, r)):
             out.emit("cp", zero, swap)

@@ -121,7 +121,7 @@ def _products(out: Listing, half: int, operands: list[Register], rps: str | None
 
 
 def _subtract_middle(out: Listing, chunk: list[Register], *, signed: bool) -> None:
-    """To add M, subtract its complement and a first borrow; the top quarter makes up for it."""
+    """M is added by subtracting its complement and 1. The top quarter corrects the wrap."""
     with parked_carry(out, M_BORROW):
         for register in chunk:
             out.emit("ld", BYTE, "X+")

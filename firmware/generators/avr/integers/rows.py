@@ -37,7 +37,7 @@ def multiply_rows(program: Program, a: Bytes, b: Bytes, addend: Bytes = ()) -> I
 
 
 def _first_row(program: Program, factor: Byte, operand: Bytes, carry: Byte) -> list[Byte]:
-    """Lay every second product side by side, the top one among them, and add the others."""
+    """Every second product, from the top down, needs no addition. The others are added."""
     size = len(operand)
     row = padded([carry], size + 1)
     for index in range(1 - size % 2, size, 2):

@@ -5,7 +5,7 @@ from generators.listing import Listing
 
 
 class Frame:
-    """Keeps Y within reach of what is wanted. Moving it destroys the carry flag."""
+    """Moves Y so that a place in the frame is in reach. That destroys the carry flag."""
 
     def __init__(self, out: Listing, position: int) -> None:
         self.out, self.position = out, position

@@ -111,7 +111,7 @@ class Residues:
         self.out.emit("sbci", wide[2], -BIAS >> 16 & 0xFF)
 
     def subtract_bias(self, wide: Sequence[Register], *, quick: bool) -> None:
-        """For a sum that will be subtracted. Unless that is for `quick_reduce`, 239 * 2^16 does."""
+        """This is for a sum that is subtracted. Only `quick_reduce` needs more than 239 * 2^16."""
         if quick:
             self.out.emit("subi", wide[1], BIAS >> 8 & 0xFF)
             self.out.emit("sbci", wide[2], BIAS >> 16)

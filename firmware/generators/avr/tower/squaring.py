@@ -172,7 +172,7 @@ class Squaring:
             self.out.emit("ret")
 
     def _sum_column(self, k: int) -> None:
-        """An odd column is left at half its worth, unless the result is quick."""
+        """An odd column is left undoubled, unless the result goes to `quick_reduce`."""
         sums, operand, middle = Accumulators(self.out, ZERO), self.operand, (k + self.terms) // 2
         pairs = [*column(k, self.terms), *column(k + self.terms, self.terms)]
         sums.empty(SUM)

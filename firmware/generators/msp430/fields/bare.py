@@ -9,13 +9,14 @@ products need no such pass, nothing is loose and PENDING means nothing.
 
 from contextlib import AbstractContextManager
 
-from generators.math.fields import Field, find_field
+from generators.math.fields import Field
 from generators.msp430.backend.machine import PENDING, A, B, Code, Vector
-from generators.msp430.fields import goldilocks, pseudo_mersenne
+from generators.msp430.fields import goldilocks
+from generators.msp430.fields.shapes import reduction, supported_field
 
 
 def is_ever_loose(field: Field) -> bool:
-    return not pseudo_mersenne.has_spare_bit(field)
+    return not field.spare_bits
 
 
 def bare_name(field: Field, operation: str) -> str:
@@ -27,9 +28,9 @@ def bare(code: Code, field: Field, operation: str, contract: str) -> AbstractCon
 
 
 def generate(name: str) -> str:
-    field = find_field(name)
-    words, loose = field.size // 2, is_ever_loose(field)
-    worth = f"2^{field.bits // 2}" if field.is_goldilocks else field.fold
+    field = supported_field(name)
+    modular, loose = reduction(field), is_ever_loose(field)
+    worth = modular.pending_worth(field)
     code = Code(
         f"The linear kernels under the point formulas of {name}. They keep no register but r's."
         + loose * f" A loose element stands for itself plus {worth} times {PENDING}."
@@ -40,22 +41,13 @@ def generate(name: str) -> str:
         ("difference", "sub", "r = a - b", Vector(A), Vector(B)),
     ):
         with bare(code, field, operation, f"{formula}{loose * ', loose before and after'}."):
-            if field.is_goldilocks:
-                goldilocks.add_or_subtract_loosely(code, mnemonic, words, left, right)
-            else:
-                pseudo_mersenne.add_or_subtract(code, mnemonic, field, left, right, loosely=loose)
+            modular.bare_add_or_subtract(code, field, mnemonic, left, right)
     with bare(code, field, "add_multiple", f"r += {field.ladder_constant} a. r is not a."):
-        if field.is_goldilocks:
-            goldilocks.add_multiple(code, field.ladder_constant, words)
-        else:
-            pseudo_mersenne.add_multiple(code, field)
+        modular.add_multiple(code, field)
     if loose:
         with bare(code, field, "settle", "Makes a loose r an ordinary element."):
-            if field.is_goldilocks:
-                goldilocks.settle_pending(code, words)
-            else:
-                pseudo_mersenne.settle_pending(code, field)
+            modular.settle_pending(code, field)
     if field.is_goldilocks:
         with bare(code, field, "settle_public", "Likewise, in a time that depends on r."):
-            goldilocks.settle_public(code, words, bare_name(field, "settle"))
+            goldilocks.settle_public(code, field.size // 2, bare_name(field, "settle"))
     return str(code)

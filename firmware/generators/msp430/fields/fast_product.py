@@ -1,10 +1,12 @@
 """The fastest products: rows in registers, under as much Karatsuba as the size repays."""
 
 from generators.listing import require
-from generators.math.fields import FIELDS, Field
+from generators.math.curves import FAMILIES
+from generators.math.fields import Field
 from generators.msp430.backend.machine import OUT, SP, WORD_BITS, Code, Vector
 from generators.msp430.fields import goldilocks_products, pseudo_mersenne
 from generators.msp430.fields.bare import bare, bare_name, is_ever_loose
+from generators.msp430.fields.shapes import supported_field
 from generators.msp430.integers import karatsuba, row_karatsuba, row_squaring
 
 _INTEGERS = {f"int{bits}": bits for bits in (192, 224, 256, 384, 448, 512)}
@@ -65,7 +67,7 @@ def _bare_pseudo_mersenne(code: Code, field: Field) -> None:
             wide = code.reserve(2 * words)
             _product(code, wide, words, half_routine, squaring=operation == "sqr")
             code.load_pointer(OUT, destination[0])
-            pseudo_mersenne.reduce(code, wide, field, loosely=True)
+            pseudo_mersenne.reduce(code, field, wide, loosely=True)
 
 
 def _field(code: Code, field: Field) -> None:
@@ -81,7 +83,8 @@ def _field(code: Code, field: Field) -> None:
 
 def generate(family: str) -> str:
     """Return `mul` and `sqr` of a field, such as fp448, or of integers, such as int256."""
-    field = FIELDS.get(require("products of", family, [*FIELDS, *_INTEGERS]))
+    require("products of", family, [*FAMILIES, *_INTEGERS])
+    field = None if family in _INTEGERS else supported_field(family)
     bits = field.bits if field else _INTEGERS[family]
     overlap = "so is r, which may be a or b" if field else "r is twice as long"
     code = Code(f"The products of {family}. Operands are any {bits}-bit numbers; {overlap}.")

@@ -6,6 +6,7 @@ the low half with that overflow, and is left with one small amount to add to the
 
 from collections.abc import Sequence
 
+from generators.math.fields import Field
 from generators.msp430.backend.machine import OUT, PENDING, A, B, Code, Operand, Vector, spare
 from generators.msp430.integers.sums import (
     Term,
@@ -24,6 +25,14 @@ _SETTLING = """
 """
 
 
+def carry_worth(field: Field) -> str:
+    return f"f + 1, for f = 2^{field.bits // 2}"
+
+
+def pending_worth(field: Field) -> str:
+    return f"2^{field.bits // 2}"
+
+
 def _settle(code: Code, half: int, amount: Sequence[str]) -> None:
     low, high, carry = Vector(OUT), Vector(OUT).at(half), amount[0]
     code.comment(_SETTLING)
@@ -33,8 +42,9 @@ def _settle(code: Code, half: int, amount: Sequence[str]) -> None:
     chain(code, "addc", [carry], high.words(len(amount)))
 
 
-def settle_pending(code: Code, words: int) -> None:
+def settle_pending(code: Code, field: Field) -> None:
     """Add PENDING, from -256 to 255, times f to the element at OUT."""
+    words = field.size // 2
     half, amount = words // 2, PENDING
     low, high = Vector(OUT), Vector(OUT).at(half)
     temporary, wrapped = spare(OUT, amount)[:2]
@@ -63,8 +73,8 @@ def settle_public(code: Code, words: int, in_full: str) -> None:
     code.op("mov", after, word)
 
 
-def add_or_subtract(code: Code, mnemonic: str, words: int) -> None:
-    half = words // 2
+def add_or_subtract(code: Code, field: Field, mnemonic: str) -> None:
+    half = field.size // 4
     temporary, carries = spare(OUT, A, B)[:2]
     for start in (half, 0):
         a, b, out = (Vector(base).at(start) for base in (A, B, OUT))
@@ -90,10 +100,11 @@ def add_or_subtract(code: Code, mnemonic: str, words: int) -> None:
     code.op("add", carries, Vector(OUT)[half], note="at least 0xfffe if it wrapped")
 
 
-def add_or_subtract_loosely(
-    code: Code, mnemonic: str, words: int, left: Vector | None, right: Vector
+def bare_add_or_subtract(
+    code: Code, field: Field, mnemonic: str, left: Vector | None, right: Vector
 ) -> None:
     """OUT = left +- right, or OUT +- right. What overflows goes into PENDING."""
+    words = field.size // 2
     half, (temporary, carry) = words // 2, spare(OUT, A, B, PENDING)[:2]
     for start in (half, 0):
         for number in filter(None, (left, right)):
@@ -113,12 +124,13 @@ def add_or_subtract_loosely(
         code.op("decd", PENDING, note="a subtraction carries unless it borrows")
 
 
-def add_multiple(code: Code, constant: int, words: int) -> None:
+def add_multiple(code: Code, field: Field) -> None:
     """OUT += the constant, which is one word, times the number at A."""
+    words = field.size // 2
     half, (overflow, *registers) = words // 2, spare(OUT, A)
     code.keep_interrupt_flag(registers[4])
     code.point_at_results(registers[2:4])
-    code.op("mov", f"#{constant}", "&MPY")
+    code.op("mov", f"#{field.ladder_constant}", "&MPY")
     high = add_scaled(code, Vector(OUT).at(half), Vector(A).at(half), half, registers[:2])
     code.op("mov", high, overflow)
     carry_in = [high, *(register for register in registers[:2] if register != high)]
@@ -128,12 +140,12 @@ def add_multiple(code: Code, constant: int, words: int) -> None:
     _settle(code, half, [overflow, low])
 
 
-def multiply_by_word(code: Code, constant: int, words: int) -> None:
-    half = words // 2
+def multiply_by_constant(code: Code, field: Field) -> None:
+    half = field.size // 4
     carry, overflow, result, interrupt_flag = spare(OUT, A)[:4]
     code.keep_interrupt_flag(interrupt_flag)
     code.point_at_results([result])
-    code.op("mov", f"#{constant}", "&MPY")
+    code.op("mov", f"#{field.ladder_constant}", "&MPY")
     for start in (half, 0):
         code.seek(Vector(A).at(start))
         for index, word in enumerate(Vector(A).at(start).stream(half)):
@@ -175,9 +187,9 @@ def sum_halves(
     code.op("add", shared_overflow, counter, note="carry")
 
 
-def reduce(code: Code, wide: Vector, words: int) -> None:
+def reduce(code: Code, field: Field, wide: Vector) -> None:
     """Seo's reduction, which adds up the quarters of `wide`."""
-    half = words // 2
+    half = field.size // 4
     w0, w1, w2, w3 = (wide.at(index * half) for index in range(4))
     overflow = spare(OUT, PENDING, wide.base)[0]
     code.comment("With T = w2 + w3, the quarters give w0 + T + (w1 + w3 + T) f. First T.")

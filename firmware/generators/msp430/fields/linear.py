@@ -1,8 +1,7 @@
 """A field's addition, subtraction, multiplication by its ladder constant, swap and reduction."""
 
-from generators.math.fields import Field, find_field
 from generators.msp430.backend.machine import OUT, A, B, Code, Vector, spare
-from generators.msp430.fields import goldilocks, pseudo_mersenne
+from generators.msp430.fields.shapes import reduction, supported_field
 
 
 def _conditional_swap(code: Code, words: int) -> None:
@@ -16,35 +15,21 @@ def _conditional_swap(code: Code, words: int) -> None:
         code.op("xor", difference, right)
 
 
-def _what_a_carry_is_worth(field: Field) -> str:
-    worth = f"f + 1, for f = 2^{field.bits // 2}" if field.is_goldilocks else field.fold
-    return f"A carry out of the top is worth {worth}."
-
-
 def generate(name: str) -> str:
-    field = find_field(name)
-    words = field.size // 2
+    field = supported_field(name)
+    modular = reduction(field)
     code = Code(
         f"The linear operations of {name}. Operands and results are any {field.bits}-bit numbers, "
-        f"and r may be a or b. {_what_a_carry_is_worth(field)}"
+        f"and r may be a or b. A carry out of the top is worth {modular.carry_worth(field)}."
     )
     for mnemonic, sign in (("add", "+"), ("sub", "-")):
         with code.routine(f"cb_{name}_{mnemonic}", f"r = a {sign} b."):
-            if field.is_goldilocks:
-                goldilocks.add_or_subtract(code, mnemonic, words)
-            else:
-                pseudo_mersenne.add_or_subtract(code, mnemonic, field, Vector(A), Vector(B))
+            modular.add_or_subtract(code, field, mnemonic)
     with code.routine(f"cb_{name}_mulc", f"r = {field.ladder_constant} a."):
-        if field.is_goldilocks:
-            goldilocks.multiply_by_word(code, field.ladder_constant, words)
-        else:
-            pseudo_mersenne.multiply_by_constant(code, field)
+        modular.multiply_by_constant(code, field)
     with code.routine(f"cb_{name}_cswap", "Exchange a and b if swap is 1; keep them if it is 0."):
-        _conditional_swap(code, words)
+        _conditional_swap(code, field.size // 2)
     contract = f"r = wide, which is any {2 * field.bits}-bit number and may be destroyed."
     with code.routine(f"cb_{name}_reduce", contract):
-        if field.is_goldilocks:
-            goldilocks.reduce(code, Vector(A), words)
-        else:
-            pseudo_mersenne.reduce(code, Vector(A), field)
+        modular.reduce(code, field, Vector(A))
     return str(code)

@@ -4,8 +4,9 @@ Every operation leaves its result at OUT with a small signed overflow, and ends 
 routine that folds the overflow in. Squares and the ladder constant share the product's loop.
 """
 
-from generators.math.fields import Field, find_field
+from generators.math.fields import Field
 from generators.msp430.backend.machine import OUT, SP, WORD_BITS, A, B, Code, spare
+from generators.msp430.fields.shapes import supported_field
 
 _OVERFLOW = "r15"
 _END = "r11"
@@ -69,70 +70,105 @@ def _add_flipped(code: Code, field: Field) -> None:
     code.op("sub", f"#{field.size}", OUT)
 
 
-def _scan_products(code: Code, field: Field, b_last: str) -> None:
-    """Sum the columns in the multiplier. Each takes a from A to `a_end`, and b down from B.
+class _Columns:
+    """Product scanning in the multiplier. A column takes a from A up to `a_end`, and b from B down.
 
-    If b is a, a column stops before its middle, and a last pass makes the square of that.
+    If b is a, each column stops before its middle, and a last pass doubles the sum and adds the
+    squares. The product goes to the top of the stack.
     """
-    a_end, a_last, a_next, b_next, overflow, sumext, wide, end, left = spare(A, B, b_last)
-    whole, pair, single, summed, b_done, next_column, done = map(
-        code.new_label, ("whole", "pair", "single", "summed", "b_done", "next", "done")
-    )
-    code.op("mov", SP, wide)
-    code.op("mov", A, a_end)
-    _set(code, a_last, A, field.size - 2)
-    code.op("mov", "#SUMEXT", sumext)
-    carried = a_next
-    code.op("clr", carried)
-    code.op("clr", overflow)
-    _set(code, end, SP, 2 * field.size)
-    with code.loop("column", wide, end):
-        code.op("mov", B, b_next)
-        code.op("mov", a_end, left)
-        code.op("sub", A, left, note="twice the number of products after the first")
-        code.op("cmp", a_last, b_last)
+
+    def __init__(self, code: Code, field: Field, b_last: str) -> None:
+        self.code, self.field, self.b_last = code, field, b_last
+        self.a_end, self.a_last, self.a_next, self.b_next, *others = spare(A, B, b_last)
+        self.overflow, self.sumext, self.wide, self.end, self.left = others
+        self.carried = self.a_next
+        """Between columns: the lower word of what one carries. `overflow` has the upper."""
+
+    def multiply(self) -> None:
+        code = self.code
+        self._start()
+        with code.loop("column", self.wide, self.end):
+            self._count_products()
+            with code.masked():
+                self._start_from_carry()
+                self._add_products()
+                self._store_word()
+            self._move_to_next_column()
+        done = code.new_label("done")
+        code.op("cmp", self.a_last, self.b_last)
+        code.op("jne", done)
+        code.op("sub", f"#{self.field.size - 2}", self.a_last)
+        _double_and_add_squares(code, self.a_last, self.end, carry=self.overflow)
+        code.label(done)
+
+    def _start(self) -> None:
+        code, size = self.code, self.field.size
+        code.op("mov", SP, self.wide)
+        code.op("mov", A, self.a_end)
+        _set(code, self.a_last, A, size - 2)
+        code.op("mov", "#SUMEXT", self.sumext)
+        code.op("clr", self.carried)
+        code.op("clr", self.overflow)
+        _set(code, self.end, SP, 2 * size)
+
+    def _count_products(self) -> None:
+        code, whole = self.code, self.code.new_label("whole")
+        code.op("mov", B, self.b_next)
+        code.op("mov", self.a_end, self.left)
+        code.op("sub", A, self.left, note="twice the number of products after the first")
+        code.op("cmp", self.a_last, self.b_last)
         code.op("jne", whole)
-        code.op("decd", left)
-        code.op("rra", left)
+        code.op("decd", self.left, note="a square takes half of them")
+        code.op("rra", self.left)
         code.label(whole)
-        with code.masked():
-            code.op("push", overflow, note="the upper word of what the last column carried")
-            code.op("mov", carried, "&MPY")
-            code.op("mov", "#1", "&OP2", note="erratum MPY2 forbids writing RESLO")
-            code.op("mov", A, a_next)
-            code.op("clr", overflow)
-            code.op("tst", left)
-            code.op("jn", summed)
-            code.op("bit", "#2", left)
-            code.op("jz", single)
-            for entry in (pair, single):
-                code.label(entry)
-                code.op("mov", f"@{a_next}+", "&MAC")
-                code.op("mov", f"@{b_next}", "&OP2")
-                code.op("decd", b_next, note="while the product gets ready")
-                code.op("add", f"@{sumext}", overflow, note="carry")
-            code.op("sub", "#4", left)
-            code.op("jc", pair)
-            code.label(summed)
-            _store_next(code, "&RESLO", wide)
-            code.op("pop", carried)
-            code.op("add", "&RESHI", carried)
-            code.op("adc", overflow)
-        code.op("cmp", b_last, B)
+
+    def _start_from_carry(self) -> None:
+        code = self.code
+        code.op("push", self.overflow, note="the upper word of what the last column carried")
+        code.op("mov", self.carried, "&MPY")
+        code.op("mov", "#1", "&OP2", note="erratum MPY2 forbids writing RESLO")
+        code.op("mov", A, self.a_next)
+        code.op("clr", self.overflow)
+
+    def _add_products(self) -> None:
+        """The loop takes two products a pass. An odd count enters it in the middle."""
+        code, (pair, single, summed) = (
+            self.code,
+            map(self.code.new_label, ("pair", "odd", "summed")),
+        )
+        code.op("tst", self.left)
+        code.op("jn", summed)
+        code.op("bit", "#2", self.left)
+        code.op("jz", single)
+        for entry in (pair, single):
+            code.label(entry)
+            code.op("mov", f"@{self.a_next}+", "&MAC")
+            code.op("mov", f"@{self.b_next}", "&OP2")
+            code.op("decd", self.b_next, note="while the product gets ready")
+            code.op("add", f"@{self.sumext}", self.overflow, note="carry")
+        code.op("sub", "#4", self.left)
+        code.op("jc", pair)
+        code.label(summed)
+
+    def _store_word(self) -> None:
+        _store_next(self.code, "&RESLO", self.wide)
+        self.code.op("pop", self.carried)
+        self.code.op("add", "&RESHI", self.carried)
+        self.code.op("adc", self.overflow)
+
+    def _move_to_next_column(self) -> None:
+        """B moves up until it reaches b's last word, and from then on A does."""
+        code, (b_done, a_done) = self.code, map(self.code.new_label, ("b_done", "a_done"))
+        code.op("cmp", self.b_last, B)
         code.op("jeq", b_done)
         code.op("incd", B)
         code.op("decd", A)
         code.label(b_done)
         code.op("incd", A)
-        code.op("cmp", a_last, a_end)
-        code.op("jeq", next_column)
-        code.op("incd", a_end)
-        code.label(next_column)
-    code.op("cmp", a_last, b_last)
-    code.op("jne", done)
-    code.op("sub", f"#{field.size - 2}", a_last)
-    _double_and_add_squares(code, a_last, end, carry=overflow)
-    code.label(done)
+        code.op("cmp", self.a_last, self.a_end)
+        code.op("jeq", a_done)
+        code.op("incd", self.a_end)
+        code.label(a_done)
 
 
 def _double_and_add_squares(code: Code, a: str, end: str, carry: str) -> None:
@@ -192,7 +228,7 @@ def _conditional_swap(code: Code, field: Field) -> None:
 
 
 def generate(name: str) -> str:
-    field = find_field(name)
+    field = supported_field(name)
     code = Code(
         f"The kernels of {name} as loops. Operands and results are any {field.bits}-bit numbers, "
         "and r may be a or b."
@@ -214,7 +250,7 @@ def generate(name: str) -> str:
     with code.routine(product, f"r = a * b, where b's last word is at {b_last}.", then=settle):
         destination = code.push(OUT)[0]
         code.reserve(field.size)
-        _scan_products(code, field, b_last)
+        _Columns(code, field, b_last).multiply()
         code.load_pointer(OUT, destination)
         _reduce(code, field)
     with code.routine(f"cb_{name}_mul", "r = a * b.", then=product):

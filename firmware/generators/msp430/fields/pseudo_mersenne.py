@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from generators.listing import UnsupportedError
 from generators.math.fields import Field
 from generators.msp430.backend.machine import (
     OUT,
@@ -15,6 +16,13 @@ from generators.msp430.backend.machine import (
     spare,
 )
 from generators.msp430.integers.sums import add_scaled, chain, chain_into, save_carry
+
+
+def carry_worth(field: Field) -> str:
+    return str(field.fold)
+
+
+pending_worth = carry_worth
 
 
 def _fold_carry(code: Code, field: Field, mnemonic: str, register: str) -> None:
@@ -69,14 +77,24 @@ def settle_pending(code: Code, field: Field) -> None:
     chain(code, "add", amount, Vector(OUT).words(2))
 
 
-def add_or_subtract(
+def add_or_subtract(code: Code, field: Field, mnemonic: str) -> None:
+    _sum(code, mnemonic, field, Vector(A), Vector(B), loosely=False)
+
+
+def bare_add_or_subtract(
+    code: Code, field: Field, mnemonic: str, left: Vector | None, right: Vector
+) -> None:
+    _sum(code, mnemonic, field, left, right, loosely=not field.spare_bits)
+
+
+def _sum(
     code: Code,
     mnemonic: str,
     field: Field,
     left: Vector | None,
     right: Vector,
     *,
-    loosely: bool = False,
+    loosely: bool,
 ) -> None:
     """OUT = left +- right, or OUT +- right. Done loosely, what overflows goes into PENDING."""
     words, temporary = field.size // 2, spare(OUT, A, B, PENDING)[0]
@@ -113,6 +131,11 @@ def add_multiple(code: Code, field: Field) -> None:
 def multiply_by_constant(code: Code, field: Field) -> None:
     """The multiplier takes the constant's low word. Its high word, at most 2, is added up."""
     repeats, low_word = divmod(field.ladder_constant, 1 << WORD_BITS)
+    if (low_word + repeats) >> WORD_BITS:
+        raise UnsupportedError(
+            f"can't do the field {field.name} on the MSP430: the two words of its ladder constant "
+            f"{field.ladder_constant:#x} must add up to less than 2^{WORD_BITS}"
+        )
     result, carry, *others = spare(OUT, A)
     code.keep_interrupt_flag(others[2 if repeats else 0])
     code.point_at_results([result])
@@ -129,7 +152,7 @@ def multiply_by_constant(code: Code, field: Field) -> None:
             code.op("mov", carry, destination)
             code.op("addc" if index else "mov", code.result("RESHI"), above)
             carry, above = above, carry
-            code.op("clr", above)  # RESHI is below the low word, so far from overflowing
+            code.op("clr", above)  # no carry: RESHI < low_word, and `above` was at most `repeats`
             for _ in range(repeats):
                 code.op("add", factor, carry)
                 code.op("adc", above)
@@ -145,19 +168,14 @@ def multiply_by_constant(code: Code, field: Field) -> None:
     _settle_overflow(code, field, overflow, field.ladder_constant)
 
 
-def has_spare_bit(field: Field) -> bool:
-    """If so, a reduction has nothing to settle, so no element is ever loose."""
-    return field.prime.bit_length() < field.bits
-
-
-def reduce(code: Code, wide: Vector, field: Field, *, loosely: bool = False) -> None:
+def reduce(code: Code, field: Field, wide: Vector, *, loosely: bool = False) -> None:
     """The number at OUT = the low half of `wide` + `fold` times its high half."""
     words = field.size // 2
     total, carry, low_pointer, high_pointer, top, *others = spare(OUT)
     code.comment(f"The low half + {field.fold} * the high half, which overflows by at most that.")
     high = code.point(high_pointer, wide.at(words)).stream(words)
     low = code.point(low_pointer, wide).stream(words)
-    top_first = has_spare_bit(field)
+    top_first = field.spare_bits > 0
     code.keep_interrupt_flag(others[3] if top_first else top)
     code.point_at_results(others[:2])
     code.op("mov", f"#{field.fold}", "&MPY")

@@ -8,8 +8,9 @@ words and merely changes the sign of all four numbers.
 
 from collections.abc import Sequence
 
-from generators.math.fields import Field, find_field
+from generators.math.fields import Field
 from generators.msp430.backend.machine import OUT, WORD_BITS, A, B, Code, Operand, Vector, spare
+from generators.msp430.fields.shapes import supported_field
 from generators.msp430.integers.sums import move
 
 _HALF = 1 << WORD_BITS - 1
@@ -31,10 +32,27 @@ def _divsteps(code: Code, field: Field) -> None:
     state, digits, scale = A, Vector(B), "r15"
     f, g, *matrix, even, t = spare(OUT, state, digits.base, scale)
     keep, count = digits.base, scale
-    code.comment("The lowest 16 bits of f and g. A negative digit borrows from the next.")
     code.keep_interrupt_flag(even)
+    _lowest_bits(code, digits, scale, (f, g), t)
+    move(code, ["#-1", "#0", "#0", "#-1"], matrix)
+    ff, fg, gf, gg = matrix
+    code.op("mov", f"#{steps_per_batch(field)}", count)
+    step = code.new_label("step")
+    code.label(step)
+    _decide_step(code, state, g, even, keep)
+    for upper, lower in ((f, g), (ff, gf), (fg, gg)):
+        _step_pair(code, upper, lower, (even, keep), t)
+        code.op(*(("rra", g) if lower == g else ("rla", upper)))
+    code.op("dec", count)
+    code.op("jnz", step)
+    move(code, matrix, Vector(OUT).words(4))
+    code.op("mov", state, OUT)
+
+
+def _lowest_bits(code: Code, digits: Vector, scale: str, numbers: Sequence[str], t: str) -> None:
+    code.comment("The lowest 16 bits of f and g. A negative digit borrows from the next.")
     code.op("mov", scale, "&MPY")
-    for index, number in enumerate((f, g)):
+    for index, number in enumerate(numbers):
         code.op("mov", digits[index], t)
         code.op("mov", t, "&OP2")
         code.op("mov", "&RESHI", number)
@@ -44,11 +62,10 @@ def _divsteps(code: Code, field: Field) -> None:
         code.op("sbc", t)
         code.op("mov", t, "&OP2")
         code.op("add", "&RESLO", number)
-    move(code, ["#-1", "#0", "#0", "#-1"], matrix)
-    ff, fg, gf, gg = matrix
-    code.op("mov", f"#{steps_per_batch(field)}", count)
-    step = code.new_label("step")
-    code.label(step)
+
+
+def _decide_step(code: Code, state: str, g: str, even: str, keep: str) -> None:
+    """Set the two masks `even` and `keep`, and update delta."""
     code.comment("An odd g gains f. But if delta > 0 it loses f, and f becomes the old g.")
     code.op("bit", "#1", g)
     code.op("subc", even, even)
@@ -59,20 +76,19 @@ def _divsteps(code: Code, field: Field) -> None:
     code.op("xor", keep, state)
     code.op("inv", state)
     code.op("dec", state)
-    for upper, lower in ((f, g), (ff, gf), (fg, gg)):
-        code.op("mov", upper, t)
-        code.op("bic", even, t)
-        code.op("xor", keep, t)
-        code.op("sub", t, lower)
-        code.op("add", keep, lower)
-        code.op("mov", lower, t)
-        code.op("bic", keep, t)
-        code.op("add", t, upper)
-        code.op(*(("rra", g) if lower == g else ("rla", upper)))
-    code.op("dec", count)
-    code.op("jnz", step)
-    move(code, matrix, Vector(OUT).words(4))
-    code.op("mov", state, OUT)
+
+
+def _step_pair(code: Code, upper: str, lower: str, masks: tuple[str, str], t: str) -> None:
+    """Do to two numbers what the step does to f and g, but for the halving."""
+    even, keep = masks
+    code.op("mov", upper, t)
+    code.op("bic", even, t)
+    code.op("xor", keep, t)
+    code.op("sub", t, lower)
+    code.op("add", keep, lower)
+    code.op("mov", lower, t)
+    code.op("bic", keep, t)
+    code.op("add", t, upper)
 
 
 class _Rows:
@@ -169,7 +185,7 @@ def _elements(code: Code, field: Field) -> None:
 
 
 def generate(name: str) -> str:
-    field = find_field(name)
+    field = supported_field(name)
     code = Code(f"The inner loops of inversion in {name} by divsteps.")
     contract = (
         f"Takes {steps_per_batch(field)} steps on f and g, which are stored times 2^16 / scale. "

@@ -47,7 +47,7 @@ def level(code: Code, words: int, half_routine: str, *, squaring: bool) -> None:
 def _absolute_difference(
     code: Code, pointer: str, half: int, *, sign: str, high_first: bool = False
 ) -> Vector:
-    """Put it on the stack, and make `sign` all ones if the difference was negative."""
+    """Put the absolute difference on the stack. `sign` becomes all ones if it was negative."""
     difference = code.reserve(half)
     registers = spare(OUT, A, B)
     halves = [Vector(pointer), code.point(registers.pop(), Vector(pointer).at(half))]

@@ -111,7 +111,7 @@ class Window:
         self._waiting += [partial(store, at, self.out) for at in sorted(self._words) if at < limit]
 
     def catch_up(self) -> None:
-        """Emit what was held back. Call this before anything else changes the flags."""
+        """Emit the delayed instructions. Call this before anything else changes the flags."""
         while self._waiting:
             self._waiting.popleft()()
 

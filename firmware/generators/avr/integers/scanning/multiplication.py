@@ -12,7 +12,7 @@ LARGEST_WORD_PRODUCT = ((1 << 8 * WORD) - 1) ** 2
 
 
 def operand_bytes(bits: str) -> int:
-    """Whole words, and no more than a pointer's displacement reaches."""
+    """An operand is whole words, all within reach of a pointer's displacement."""
     return require_bits(bits, range(96, 513, 8 * WORD)) // 8
 
 

@@ -82,7 +82,7 @@ def _leg(
     *,
     may_be_empty: bool,
 ) -> None:
-    """The total's bound has settled after one pass, so it holds for any number of them."""
+    """The bound on the total stops growing after one pass, so it holds for all passes."""
     out = total.sums.out
     out.emit("mov", LEG_END, pointer.low)
     out.emit("add", LEG_END, LEG)

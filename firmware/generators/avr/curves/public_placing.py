@@ -4,8 +4,9 @@ A fold adds a small number to each half of an element, and its carry rarely pass
 Constant time must run through all bytes even so. These kernels stop where the carry does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from generators.avr.backend.abi import (
     ARGUMENTS,
@@ -19,42 +20,50 @@ from generators.avr.backend.abi import (
     registers,
 )
 from generators.avr.backend.program import FRAME
-from generators.avr.curves.formula import SUMS, Element, Formulas
+from generators.avr.curves.placing import SUMS, Element, Placer
 from generators.avr.fields.product import bare_name
 from generators.listing import Listing
 from generators.math.fields import Field
+from generators.math.steps import Step
 
 SPARE, COUNT, TOP, MIDDLE = registers(22, 25)
 BYTE, ZERO = PRODUCT_LOW, PRODUCT_HIGH
 
 
-class PublicFormulas(Formulas):
-    """What has no kernel here, the sums with a doubled operand, is left to those of `points`."""
+class PublicPlacer(Placer):
+    """Sums with a doubled operand have no kernel here, and use the constant-time ones."""
 
     def __init__(self, out: Listing, field: Field) -> None:
         assert field.is_goldilocks
         super().__init__(out, field)
-        self._followed: set[Element] = set()
+        self._followed: set[tuple[str, int]] = set()
+        """The places after which a product may borrow two bytes."""
         self._sums: dict[str, tuple[str, str]] = {}
 
-    def fields(self, area: str, names: str) -> list[Element]:
-        elements = super().fields(area, names)
-        self._followed.update(elements[:-1])
+    def members(self, area: str, names: str) -> list[Element]:
+        elements = super().members(area, names)
+        self._followed.update((each.area, each.offset) for each in elements[:-1])
         return elements
 
-    def difference_and_sum(self, r: Element, a: Element, b: Element, swap: str) -> None:
+    def _write_next(self, steps: Sequence[Step]) -> int:
+        """Two sums that are then exchanged become a branch, which puts each in its last place."""
+        if [step.kind for step in steps[:3]] != ["sum", "sum", "exchange"]:
+            return super()._write_next(steps)
+        first, second, exchange = steps[:3]
+        assert exchange.operands == (first.result, second.result)
         swapped, end = self.out.new_label("swapped"), self.out.new_label("end")
-        self.out.comment(f"Branch on {swap}.")
-        self._load_kept(swap)
+        self.out.comment("Branch on the bit.")
+        self._load_kept("bit")
         self.out.emit("sbrc", COUNT, 0)
         self.out.emit("rjmp", swapped)
-        self.sub(r, a, b)
-        self.add(a, a, b)
+        super()._write_next([first])
+        super()._write_next([second])
         self.out.emit("rjmp", end)
         self.out.label(swapped)
-        self.add(r, a, b)
-        self.sub(a, a, b)
+        super()._write_next([replace(second, result=first.result)])
+        super()._write_next([replace(first, result=second.result)])
         self.out.label(end)
+        return 3
 
     @contextmanager
     def repeat(self, times: int, counter: str) -> Iterator[None]:
@@ -85,7 +94,7 @@ class PublicFormulas(Formulas):
         return bare_name(self.field, f"public_{operation}")
 
     def _product(self, operation: str, formula: str, r: Element, *operands: Element) -> None:
-        if not r.is_wide and (r.area == FRAME or r in self._followed):
+        if not r.is_wide and (r.area == FRAME or (r.area, r.offset) in self._followed):
             self._call(self._name(operation), f"{r.name} = {formula}.", r, *operands)
         else:
             super()._product(operation, formula, r, *operands)
