@@ -1,6 +1,5 @@
 """The tables of docs/strategies.md, which have each technique beside its paper."""
 
-from curvebench_common.operations import priority
 from tests.benchmarks.figures.markdown import markdown_table
 from tests.benchmarks.figures.papers import credit, published
 from tests.benchmarks.figures.records import OWN_STRATEGIES
@@ -20,7 +19,7 @@ def tables(ours):
 
 
 def _is_kernel(image):
-    """Each size that a paper gives a figure for, and 256 bits for every strategy."""
+    """The candidates for `_chosen`."""
     if image.target not in _KERNEL_TARGETS or not image.operation.startswith("int"):
         return False
     return image.operation.startswith("int256.") or _paper(image) is not None
@@ -42,13 +41,21 @@ def _paper(image):
     return min(same, key=lambda figure: not figure.own, default=None)
 
 
-def _kernels(ours, target):
-    def order(figure):
-        return figure.strategy, figure.operation.endswith(".sqr"), priority(figure.operation)
+def _chosen(figures):
+    """One strategy's largest product and square that a paper has, or else its 256-bit product."""
+    by_size = sorted(figures, key=lambda each: int(each.operation[3:].partition(".")[0]))
+    largest = {_is_square(each): each for each in by_size if _paper(each)}
+    return sorted(largest.values(), key=_is_square) or sorted(figures, key=_is_square)[:1]
 
-    rows = []
-    for figure in sorted(filter(_is_kernel, ours), key=order):
-        if figure.target == target:
+
+def _is_square(figure):
+    return figure.operation.endswith(".sqr")
+
+
+def _kernels(ours, target):
+    kernels, rows = [each for each in ours if each.target == target and _is_kernel(each)], []
+    for strategy in sorted({each.strategy for each in kernels}):
+        for figure in _chosen([each for each in kernels if each.strategy == strategy]):
             paper = _paper(figure)
             theirs = (paper.cycles, paper.code_bytes, credit(paper)) if paper else (None,) * 3
             names = (f"`{figure.strategy}`", f"`{figure.operation}`")
