@@ -68,7 +68,9 @@ const figureColumns = (metric: Metric): Column<Row>[] => [
     id: "remarks",
     header: "Remarks",
     value: ({ mark, sample, base = "" }) =>
-      mark && sample.after_gap && !sample.retooled ? `from some commit after ${shortSha(base)}` : "",
+      mark && sample.after_gap && !sample.retooled
+        ? `from some commit after ${shortSha(base)}`
+        : "",
     kind: "prose",
   },
   csvOnly("base_commit", (row) => row.base ?? null),

@@ -26,7 +26,9 @@ export function Origin({ entry }: { entry: Entry }) {
             Method: `${methodLabel(entry)}. ${METHODS[entry.method]}`,
             Runner: entry.runner,
             Toolchain: entry.toolchain,
-            Overlay: entry.overlay && <code title={entry.overlay}>{entry.overlay.slice(0, 12)}</code>,
+            Overlay: entry.overlay && (
+              <code title={entry.overlay}>{entry.overlay.slice(0, 12)}</code>
+            ),
             Instructions: entry.instructions !== null && integer(entry.instructions),
             Reproduce:
               entry.method !== "imported" &&
