@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import pytest
 
+from curvebench_common.importing.reading import read_import
 from curvebench_common.results.measurements import Budget
 from tests.support.api import ScriptedBoard, build, measurement
 
@@ -232,3 +233,17 @@ def test_imported_branches_give_way_to_those_of_git(api, repository):
     api.start(project="late")
     assert [row["branch"] for row in api.get("results", project="late")] == ["main", "main"]
     assert api.get("projects/late/commits")[0]["parents"] == [first]
+
+
+def test_a_commit_that_a_file_has_on_several_branches_is_filed_under_main(tmp_path):
+    rows = [
+        "commit,branch,operation,cycles",
+        "a,side,x,1",
+        "a,main,y,1",
+        "b,side,x,2",
+        "b,topic,y,2",
+    ]
+    (file := tmp_path / "old.csv").write_text("\n".join(rows))
+    read = read_import(file)
+    assert {commit.name: commit.branch for commit in read.commits} == {"a": "main", "b": "side"}
+    assert any("several branches" in note for note in read.notes)

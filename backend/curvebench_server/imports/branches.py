@@ -3,10 +3,9 @@
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
+from curvebench_common.importing.wire import USUAL_DEFAULT_BRANCHES
 from curvebench_server.projects.graph import NO_BRANCH
 from curvebench_server.projects.models import Branch, Commit, Project
-
-_USUAL_DEFAULTS = ("main", "master")
 
 
 def record_imported_branches(db: Session, project: Project) -> None:
@@ -19,8 +18,8 @@ def record_imported_branches(db: Session, project: Project) -> None:
     names = [name for name in db.scalars(longest_first) if name]
     if not names:
         return
-    if project.default_branch not in _USUAL_DEFAULTS:
-        usual = next((name for name in _USUAL_DEFAULTS if name in names), None)
+    if project.default_branch not in USUAL_DEFAULT_BRANCHES:
+        usual = next((name for name in USUAL_DEFAULT_BRANCHES if name in names), None)
         project.default_branch = usual or project.default_branch or names[0]
     branch = func.coalesce(Commit.imported_branch, project.default_branch)
     by_date = select(branch, Commit.id).where(own).order_by(Commit.committed_at, Commit.id)

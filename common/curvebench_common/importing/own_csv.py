@@ -12,6 +12,7 @@ from curvebench_common.importing.collector import Collector, Fields, plain_name
 from curvebench_common.importing.dates import Dates
 from curvebench_common.importing.numbers import WholeNumbers
 from curvebench_common.importing.sheets import checked_width, is_blank
+from curvebench_common.importing.wire import USUAL_DEFAULT_BRANCHES
 from curvebench_common.results.columns import (
     COLUMNS,
     COVERAGE_COLUMNS,
@@ -99,12 +100,9 @@ def _add(place: str, fields: Fields, found: Collector) -> None:
         commit.committed_at = commit.committed_at or time
     if branch := str(fields.pop("branch", "")):
         if commit.branch not in (None, branch):
-            raise found.error(
-                place,
-                f"its commit is on the branch '{branch}' here, and on '{commit.branch}' in an "
-                "earlier row. Give each commit one branch.",
-            )
-        commit.branch = branch
+            found.note("a commit on several branches is filed under main, master or the first")
+        if commit.branch is None or branch in USUAL_DEFAULT_BRANCHES:
+            commit.branch = branch
     method, source = fields.pop("method", "imported"), fields.get("source")
     if method in ("board", "virtual-board"):
         source = source or fields.get("runner")

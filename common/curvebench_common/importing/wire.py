@@ -12,6 +12,7 @@ MAX_COMMITS = 5_000
 """An import's last step is one transaction, and all other writes wait for that."""
 
 MAX_BODY_BYTES = 128 << 20
+USUAL_DEFAULT_BRANCHES = ("main", "master")
 YEARS = range(1970, 2200)
 
 _MAX_SERIES_BYTES = 2_000

@@ -113,6 +113,10 @@ function Changes(props: Sides & { view: View; kindOf: (change: Change) => Kind }
     [view, kindOf, base_strategy, head_strategy, remarks],
   );
   if (props.check && !view.changes.length && !view.counts.unchanged) return null;
+  const sides = [
+    base_strategy ?? shortSha(view.base.sha),
+    head_strategy ?? shortSha(view.head.sha),
+  ];
   const empty = view.counts.unchanged ? (
     <Empty
       title={
@@ -138,7 +142,8 @@ function Changes(props: Sides & { view: View; kindOf: (change: Change) => Kind }
     >
       <DataTable
         name="Changes"
-        file={`changes ${base_strategy ?? shortSha(view.base.sha)} ${head_strategy ?? shortSha(view.head.sha)}`}
+        caption={`Changes from ${sides.join(" to ")}`}
+        file={`changes ${sides.join(" ")}`}
         rows={view.changes}
         {...{ columns, empty }}
         rowKey={(change) => change.series}

@@ -27,6 +27,7 @@ import { Panel } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { useUrlState } from "../url";
 import { type Metric, METRICS } from "../vocabulary";
+import { WhyLink } from "../why/WhyLink";
 import type { Scene } from "./scene";
 import { Tags } from "./Tags";
 import { type Commit, markOf, type Sample, type Series } from "./tracks";
@@ -94,6 +95,9 @@ function RowActions({ row, metric }: { row: Row; metric: Metric }) {
     <>
       {(sample.step ?? outcomeMoved) && method !== "imported" && (
         <BisectButton series={series} good={base} bad={sha} metric={outcomeMoved ? null : metric} />
+      )}
+      {sample.step && sample.previous && !outcomeMoved && method !== "imported" && (
+        <WhyLink base={sample.previous.entry} head={sample.entry} />
       )}
       <Link className="button" to="/compare" search={{ base, head: sha }}>
         Compare with {shortSha(base)}
@@ -186,6 +190,7 @@ export function PointsInView({ scene, metric }: PointsProps) {
     >
       <DataTable
         name="History"
+        caption={`${METRICS[metric]} over commits`}
         {...{ rows, columns }}
         rowKey={(row) => row.entry}
         pageSize={25}

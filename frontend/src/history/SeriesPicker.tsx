@@ -18,7 +18,8 @@ export function defaultSeries(all: Series[], best: number[] = []): Series | unde
   );
   const ofOperation = all.filter((series) => series.operation === operation);
   const target = commonest(ofOperation.map((series) => series.target));
-  const score = ({ id, strategy, source }: Series) => 4 * Number(!source) + 2 * Number(best.includes(id)) + Number(strategy === "fast");
+  const score = ({ id, strategy, source }: Series) =>
+    4 * Number(!source) + 2 * Number(best.includes(id)) + Number(strategy === "fast");
   return ofOperation
     .filter((series) => series.target === target)
     .sort((a, b) => score(b) - score(a))[0];

@@ -132,6 +132,7 @@ function Figures({ rows: listed, commit, project }: Schemas["Literature"] & { pr
       >
         <DataTable
           name="Literature"
+          caption="Published cycles beside ours"
           {...{ rows, columns }}
           rowKey={(row) => row.index}
           pageSize={40}

@@ -64,6 +64,7 @@ export function Headlines(props: { rows: Headline[]; commit: string; branch?: st
     >
       <DataTable
         name="Headlines"
+        caption={`The fastest strategies at commit ${shortSha(commit)}, and published figures`}
         file={`headlines ${shortSha(commit)}`}
         prefix="best"
         {...{ rows, columns }}

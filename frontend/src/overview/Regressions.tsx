@@ -24,6 +24,7 @@ import { type Column, csvOnly, field } from "../table/columns";
 import { DataTable } from "../table/DataTable";
 import { Mark, Sha } from "../ui/badges";
 import { Panel } from "../ui/layout";
+import { WhyLink } from "../why/WhyLink";
 
 type Row = Change & { from: string; commit: string; subject: string };
 
@@ -84,6 +85,16 @@ export function Regressions(props: Schemas["RecentRegressions"]) {
         prefix="regressions"
         {...{ rows, columns }}
         rowKey={(row) => `${row.commit} ${row.series}`}
+        actions={({ base, head, method, kind }) =>
+          base &&
+          head &&
+          kind === "worse" &&
+          method !== "imported" && (
+            <WhyLink base={base.entry} head={head.entry}>
+              Why
+            </WhyLink>
+          )
+        }
         pageSize={6}
         empty={
           <p className="inset">

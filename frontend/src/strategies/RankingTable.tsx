@@ -75,6 +75,7 @@ export function RankingTable({ rows, target, operation, newest }: RankingTablePr
   return (
     <DataTable
       name="Ranking"
+      caption={`Strategies for ${operation} on ${target}`}
       file={`ranking ${operation} ${target}`}
       {...{ rows, columns, rowClass }}
       rowKey={(row) => row.entry}

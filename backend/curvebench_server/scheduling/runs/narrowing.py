@@ -18,6 +18,8 @@ Figures = tuple[int, ...]
 
 _WIDE = 1 / 8
 """Of all changes. A narrower gap with equal ends is taken to be flat."""
+_WEIGHT_OF_STEPS = 10
+"""A step of 10% counts as much as a gap that spans all changes."""
 _WEIGHT_OF_SIZES = 1 / 4
 
 
@@ -72,7 +74,7 @@ def _gaps(past: Past, figures: Mapping[int, Figures | None]) -> Iterator[_Gap]:
         elif after is None or before is None:
             worth = share if len(changes) > 1 else 0
         else:
-            worth = share + _step(before, after)
+            worth = share + _WEIGHT_OF_STEPS * _step(before, after)
         if worth:
             yield _Gap(worth, _middle(new, old, changes), range(new + 1, old))
 
