@@ -279,6 +279,7 @@ def test_divisions_and_random_bytes_count(measured):
         ('{ function = "f" }', "needs exactly one of"),
         ('{ function = "f", output = 1 }', "needs bytes"),
         ('{ function = "f", result = true, bytes = 4 }', "only with argument or output"),
+        ('{ function = "f", result = true, operation = "x" }', "'x' is not in 'operations'"),
         ('{ function = "f", reslut = true }', "Did you mean 'result'"),
     ],
 )

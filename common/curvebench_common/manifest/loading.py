@@ -25,6 +25,7 @@ from curvebench_common.operations import (
     entry_point,
     find_operation,
 )
+from curvebench_common.results.leaks import Declassify
 from curvebench_common.results.measurements import Budget, Thresholds
 from curvebench_common.wire import MANIFEST_FOLDERS
 
@@ -197,6 +198,7 @@ def _expand(
                 hint = suggestion(name, symbols)
                 raise UserError(f"{place}, 'waive': '{name}' is not in 'operations'. {hint}")
             waivers[name][waiver.vector] = waiver.reason
+        declassify = _declassified(strategy, list(symbols), fill, place)
         for target in targets_of(strategy, variables, place):
             libraries: dict[frozenset[tuple[str, str]], Callable[[], Library]] = {}
             for operation, symbol in symbols.items():
@@ -216,12 +218,25 @@ def _expand(
                     setup=setups.get(operation),
                     expect_timing=strategy.expect_timing,
                     expect_wiped=tuple(sorted(set(strategy.expect_wiped))),
-                    declassify=tuple(dict.fromkeys(strategy.declassify)),
+                    declassify=declassify[operation],
                     max_cycles=strategy.max_cycles,
                     budget=None,
                     library=library,
                     waivers=waivers[operation],
                 )
+
+
+def _declassified(
+    strategy: Strategy, operations: list[str], fill: Callable[[str], str], place: str
+) -> dict[str, tuple[Declassify, ...]]:
+    found: dict[str, list[Declassify]] = {name: [] for name in operations}
+    for declared in dict.fromkeys(strategy.declassify):
+        for name in [fill(declared.operation)] if declared.operation else operations:
+            if name not in found:
+                hint = suggestion(name, found)
+                raise UserError(f"{place}, 'declassify': '{name}' is not in 'operations'. {hint}")
+            found[name].append(declared)
+    return {name: tuple(own) for name, own in found.items()}
 
 
 def _symbols(table: dict[str, str], variables: Variables, place: str) -> dict[str, str]:

@@ -121,6 +121,8 @@ class Declassify(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
     function: str = Field(pattern=r"^[A-Za-z_$][\w$.]*$", max_length=200)
+    operation: str | None = Field(default=None, max_length=100)
+    """The only one of the strategy's operations in which it holds."""
     result: bool = False
     """The `int` that it returns."""
     argument: int | None = Field(default=None, ge=1, le=4)
