@@ -128,6 +128,13 @@ OPERATION(blinded) {
     spin(noise);
     multiply(out, a, b);
 }
+OPERATION(marked) {
+    uint8_t own = 3;
+    CB_SECRET(&own, 1);
+    CB_SECRET(a, 1);
+    spin(own ^ *a);
+    multiply(out, a, b);
+}
 OPERATION(revealed) {
     uint8_t both[] = {*a, *b};
     VALGRIND_MAKE_MEM_DEFINED(both, 1); /* revealed */
@@ -165,7 +172,7 @@ EVERYWHERE = {
 }
 ON_ARM = {name: (name, "") for name in ("conditional", "select")}
 ON_CORTEX_M4 = {
-    **{name: (name, "") for name in ("divide", "blinded")},
+    **{name: (name, "") for name in ("divide", "blinded", "marked")},
     "too_much": ("revealed", 'defines = ["TOO_MUCH"]'),
     "freed": ("branch", 'declassify = [{ function = "branch", branches = 1 }]'),
     "freed_address": ("lookup", 'declassify = [{ function = "lookup", addresses = 1 }]'),
@@ -264,13 +271,14 @@ def test_a_declaration_frees_nothing_else(measured):
     assert [declaration.used for declaration in results["too_few"].declarations] == [False]
 
 
-def test_divisions_and_random_bytes_count(measured):
+def test_divisions_random_bytes_and_marked_bytes_count(measured):
     divide, blinded = measured("stm32f407")["divide"], measured("stm32f407")["blinded"].result
     (place,) = divide.result.places
     assert (divide.result.timing, place.kind, place.sources) == ("leaks", "division", ["b"])
     assert divide.source_line(place.address) == line_of("divide", C, "f.c")
     assert (blinded.timing, blinded.secret_spread) == ("leaks", 0)
     assert blinded.places[0].sources == ["random bytes"]
+    assert measured("stm32f407")["marked"].result.places[0].sources == ["a", "marked secret"]
 
 
 @pytest.mark.parametrize(
@@ -322,6 +330,8 @@ def test_the_comparison_of_runs_still_judges(
     manifest = load_manifest(write_files(tmp_path_factory.mktemp("blind"), files))
     cache_folder = tmp_path_factory.getbasetemp() / "blind-cache"
     builder = Builder(manifest, Sandbox.open(required=True), cache_folder)
-    result = measure(builder.build(manifest.recipes[0]).image, Blind("atmega328p", has_tracker))
+    image = builder.build(manifest.recipes[0]).image
+    assert ("cb_declassify" in image.program.addresses) == (function == "revealed")
+    result = measure(image, Blind("atmega328p", has_tracker))
     assert (result.timing, result.timing_basis, result.places) == (timing, basis, [])
     assert (result.divergence.kind, result.divergence.function) == ("branch", "spin")

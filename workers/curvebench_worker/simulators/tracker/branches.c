@@ -142,7 +142,7 @@ static void mark_what_tells(const struct open_branch *open) {
             slots[each] = value_any(slot_mask(each), slots[each].sources | open->sources);
     for (uint64_t at = open->lowest_store; at <= open->highest_store; at++)
         if (stored_under[at - image.ram.start] >= open->serial)
-            shadow_mark((struct region){at, 1}, shadow_load(at, 1, false).sources | open->sources);
+            shadow_store(at, 1, value_any(0xff, shadow_load(at, 1, false).sources | open->sources));
 }
 
 /* Return whether there is anything to learn from following it. */

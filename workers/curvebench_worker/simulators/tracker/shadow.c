@@ -28,10 +28,12 @@ void shadow_learn(struct region region) {
         cells[at] = (struct cell){.bits = ram[at]};
 }
 
+/* What is secret already keeps its sources, which say more than that it was marked again. */
 void shadow_mark(struct region region, uint32_t sources) {
     struct span span = span_of(region);
     for (uint32_t at = span.first; at < span.end; at++)
-        cells[at] = (struct cell){0, 0xff, sources ? 0xff : 0, sources};
+        cells[at] = sources ? (struct cell){0, 0xff, 0xff, cells[at].sources ?: sources}
+                            : (struct cell){.unknown = 0xff};
     tracked.sources |= sources;
 }
 
