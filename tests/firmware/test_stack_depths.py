@@ -5,10 +5,13 @@ import subprocess
 import pytest
 
 from curvebench_common.files.locations import bundled
+from curvebench_common.manifest import Selection
 from generators.listing import UnsupportedError
 from generators.stack import effects
 from generators.stack.depths import Depths
-from generators.tables import kernel_stack
+from generators.tables import kernel_stack, stack_allowances
+from tests.support.firmware import bundled_project
+from tests.support.kernels import stated_depth
 
 
 def assembly(**functions):
@@ -50,7 +53,7 @@ def test_what_cant_be_followed_is_refused(reader, body, message):
 @pytest.mark.parametrize(("frame", "builds"), [(160, True), (164, False)])
 def test_a_look_up_that_outgrows_its_allowance_stops_the_build(tmp_path, frame, builds):
     lookup = f"sub sp, sp, #{frame}; add sp, sp, #{frame}; bx lr"
-    (path := tmp_path / "kernels.S").write_text(assembly(cb_fp256_mul="bx lr", cb_lookup=lookup))
+    (path := tmp_path / "kernels.S").write_text(assembly(cb_lookup=lookup))
     command = [
         "arm-none-eabi-gcc",
         f"-I{bundled('firmware') / 'core'}",
@@ -58,7 +61,7 @@ def test_a_look_up_that_outgrows_its_allowance_stops_the_build(tmp_path, frame, 
         "-xc",
         "-",
     ]
-    source = kernel_stack.generate("fp256", "arm11", str(path))
+    source = stack_allowances.generate("arm11", str(path))
     done = subprocess.run(command, input=source, capture_output=True, text=True)
     assert (done.returncode == 0, "cb_lookup" in done.stderr) == (builds, not builds)
 
@@ -67,3 +70,15 @@ def test_hand_written_kernels_can_state_their_depth():
     assert "size_t cb_fp448_kernel_stack(void) {\n    return 140;" in kernel_stack.generate(
         "fp448", "140"
     )
+
+
+@pytest.mark.parametrize("target", ["atmega2560", "msp430f1611", "stm32f407", "arm1176"])
+def test_operations_over_one_field_agree_on_the_depth_so_that_they_export_together(target):
+    recipes = bundled_project().manifest.select(Selection([target], (), ["fast"]))
+    found = {
+        (file.name, stated_depth(target, recipe.operation, "fast"))
+        for recipe in {each.library: each for each in recipes}.values()
+        for file in recipe.library().generated
+        if file.name.endswith("_stack.c")
+    }
+    assert len(found) == len(dict(found)) == 5

@@ -129,7 +129,7 @@ def test_a_generator_reads_other_generated_files_and_follows_their_changes(tmp_p
     files = {
         "curvebench.toml": strategy("atmega128", more=more),
         "f.c": '#include "sum.h"\nchar t[SIZE] = {1};\nint f(int i) { return t[i]; }\n',
-        "sum.py": 'import sys\n'
+        "sum.py": "import sys\n"
         'print("#define SIZE", sum(int(open(p).read()) for p in sys.argv[1:]))',
     }
     for number in (10, 30):
