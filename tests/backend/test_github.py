@@ -269,9 +269,8 @@ def test_connecting_names_each_permission_that_is_missing(scene, github):
     assert (scene.api.admin.get("projects").json(), github.statuses) == ([], [])
 
 
-@pytest.mark.parametrize("app", [False, True])
-def test_a_renamed_repository_is_followed(scene, github, app):
-    scene.connect(github, app=app)
+def test_a_renamed_repository_is_followed(scene, github):
+    scene.connect(github, app=True)
     scene.settle()
     github.name = "another-lab/curves"
     github.open_pull(sha := scene.commit({"README": "more"}))

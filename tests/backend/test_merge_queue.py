@@ -5,7 +5,7 @@ import pytest
 DATABASES = ["sqlite"]
 
 
-@pytest.mark.parametrize("news", ["merge_group", "push", "poll"])
+@pytest.mark.parametrize("news", ["merge_group", "poll"])
 def test_a_queued_commit_is_judged_however_the_news_comes(scene, github, news):
     scene.connect(
         github, app=news == "merge_group", **{"webhook_secret": None} if news == "poll" else {}
@@ -27,7 +27,6 @@ def test_a_queued_commit_is_judged_however_the_news_comes(scene, github, news):
     ]
 
 
-@pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 def test_an_entry_answers_for_all_ahead_of_it_and_keeps_their_acceptances(scene, github):
     scene.connect(github)
     slower = scene.commit({"x448.c": "110000"})

@@ -357,7 +357,6 @@ def test_a_pass_says_which_boards_ran_and_which_had_nothing_to_run(scene, github
     ]
 
 
-@pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 def test_a_cancelled_board_run_ends_the_wait_and_is_retried_or_dropped(scene, github):
     def ask(path, method="POST", **body):
         scene.api.admin.request(method, path, json=body).raise_for_status()

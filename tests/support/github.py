@@ -13,6 +13,7 @@ import threading
 import time
 import uuid
 from datetime import UTC, datetime
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
@@ -40,6 +41,11 @@ class Refusal(Exception):
             {"message": message},
             {k.replace("_", "-"): v for k, v in headers.items()},
         )
+
+
+@cache
+def _app_key():
+    return rsa.generate_private_key(65537, 2048)
 
 
 def _now():
@@ -91,7 +97,7 @@ class FakeGitHub:
         return {"repository": NAME, "webhook_secret": WEBHOOK_SECRET, **way, **more}
 
     def app_key(self):
-        self._key = self._key or rsa.generate_private_key(65537, 2048)
+        self._key = _app_key()
         form = serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL
         return self._key.private_bytes(*form, serialization.NoEncryption()).decode()
 

@@ -162,7 +162,8 @@ def settle(db: Session, run: Run) -> None:
         return
     run.state = "failed" if build.state == "failed" or run.unmeasured else "finished"
     run.finished_at = now()
-    if run.state == "finished" and (idle := idle_boards(db, run)):
+    chosen = run.trigger != "up"  # that asks for every emulated board, whatever the project is for
+    if run.state == "finished" and chosen and (idle := idle_boards(db, run)):
         run.message = (
             f"No image of this run is for {' or '.join(idle)}, so those boards measured nothing. "
             "Check the manifest's targets and the run's filters."
