@@ -76,6 +76,18 @@ export function marksOf(plot: uPlot, scene: Scene): { signs: Sign[]; notes: Note
     signs.push({ path, x, y: area.y, size: 1, color, filled: false, width: 1, dash });
   };
 
+  // The axis names the tags at its ticks. The others stand along the top, as far as they fit.
+  const ticks = xTicks(scene, plot.width);
+  const tags: Note[] = [];
+  let taken = area.x;
+  for (const [index, commit] of commits.entries()) {
+    const [text, x] = [tagLabel(commit), across(index)];
+    if (!text || !inView(index) || ticks.includes(index) || x < taken) continue;
+    upright(x, palette.grid, []);
+    tags.push({ text, x: x + 3, y: area.y + 12, color: palette.muted });
+    taken = x + textWidth(text) + 8;
+  }
+
   if (selected !== undefined && inView(selected)) upright(across(selected), palette.muted, []);
   for (const [number, { samples, look }] of tracks.entries()) {
     const ys = new Map<number | undefined, number>();
@@ -116,18 +128,6 @@ export function marksOf(plot: uPlot, scene: Scene): { signs: Sign[]; notes: Note
         steps.push({ x, y, text, label: text, color: looks[step].color, percent });
       }
     }
-  }
-
-  // The axis names the tags at its ticks. The others stand along the top, as far as they fit.
-  const ticks = xTicks(scene, plot.width);
-  const tags: Note[] = [];
-  let taken = area.x;
-  for (const [index, commit] of commits.entries()) {
-    const [text, x] = [tagLabel(commit), across(index)];
-    if (!text || !inView(index) || ticks.includes(index) || x < taken) continue;
-    upright(x, palette.grid, []);
-    tags.push({ text, x: x + 3, y: area.y + 12, color: palette.muted });
-    taken = x + textWidth(text) + 8;
   }
 
   const largest = steps

@@ -76,12 +76,10 @@ class Toolchain:
             own = [flag for group in bare for flag in group if not flag.startswith("-flto")]
             return [str(self.linker), *self.link_flags, *own]
         own = [flag for flag in cflags if flag.startswith(_FLOAT_FLAGS)]
-        if optimises_at_link(cflags):
-            own = (
-                [*own, *self._plugin_flags(cflags)]
-                if self.gnu
-                else [*DEFAULT_CFLAGS, "-gdwarf-4", *cflags]
-            )
+        if optimises_at_link(cflags) and self.gnu:
+            own += self._plugin_flags(cflags)
+        elif optimises_at_link(cflags):
+            own = [*DEFAULT_CFLAGS, "-gdwarf-4", *cflags]
         options = [*self.base.machine_flags, *own, *self.link_flags, *flags]
         # Given two values for one of these, GCC would link its default, ARM-mode libraries.
         for prefix in _FLOAT_FLAGS:
