@@ -27,7 +27,7 @@ CB_INLINE unsigned top_tooth(unsigned column, cb_count comb) {
     return column + SPACING * (TEETH * comb + TEETH - 1);
 }
 
-/* Whether the entry after this one is subtracted. After the last comes none. */
+/* Whether the entry after this one is subtracted. It is 0 for the last entry. */
 CB_INLINE cb_limb next_is_negative(const cb_limb *digits, unsigned column, cb_count comb) {
     if (comb == COMBS - 1 && column == 1) {
         return 0;

@@ -79,9 +79,10 @@ static CB_NOINLINE void fill_table(affine_point *table, const uint8_t *coordinat
     }
 }
 
-/* Before the last digit, p is 32 s P for an s from 0 to about 2^FIELD_BITS / 32^2. So it is
-   infinity just if all digits so far were zero, and neither equal nor opposite to an entry. At the
-   last digit it may be either, and only equal points need mending. */
+/* Before the last digit, p is 32 s P for an s from 0 to about 2^FIELD_BITS / 32^2, which is far
+   below the order. So p is infinity only if all digits so far were zero, and it is never equal or
+   opposite to an entry. At the last digit it may be. Opposite points rightly give infinity, and for
+   equal points the sum is replaced by a doubling. */
 static CB_NOINLINE cb_stack_mark add_digit(point *p, const affine_point *table, signed_digit digit,
                                            cb_limb at_infinity, int is_last) {
     affine_point q;

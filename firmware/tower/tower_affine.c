@@ -28,7 +28,7 @@ CB_INLINE void chord_slope(tower_point *r, const tower_point *p, const tower_poi
     fq_sub(r->y, q->y, p->y);
 }
 
-/* ((3x + 2 A theta) x + delta) / 2y. */
+/* The tangent's slope is ((3x + 2 A theta) x + delta) / 2y. */
 static void tangent_slope(tower_point *r, const tower_point *p) {
     fq_scale(r->y, p->x, 3);
     r->y[TOWER_THETA] = f239_add(r->y[TOWER_THETA], TOWER_SCALED(2 * TOWER_A));
@@ -53,7 +53,7 @@ static CB_NOINLINE cb_limb choose(cb_limb bit, cb_limb if_set, cb_limb if_clear)
     return if_clear ^ (cb_mask(bit) & (if_set ^ if_clear));
 }
 
-/* Which point p + q is, given that the result is right if neither is neutral. */
+/* Says where the sum is: it is the computed result, unless p or q is the neutral point. */
 CB_INLINE cb_limb sum_of(cb_limb p_is_neutral, cb_limb q_is_neutral) {
     return choose(p_is_neutral, TAKE_Q, choose(q_is_neutral, TAKE_P, TAKE_RESULT));
 }
@@ -97,6 +97,6 @@ cb_stack_mark cb_tower_horner(tower_sum *s, const uint16_t *digits, int upper, t
         }
         is_neutral &= cb_is_zero(size);
     }
-    /* As deep as cb_tower_add goes from the same caller, with its tangent and the slope. */
+    /* This also covers cb_tower_add, with its tangent and slope, called from the same function. */
     return cb_stack_below(3 * sizeof(fq) + 2 * CB_FRAME_BYTES + cb_fq32_kernel_stack());
 }

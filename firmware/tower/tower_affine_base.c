@@ -1,9 +1,9 @@
 #include "tower_affine.h"
 
-/* Of the base point P, and of [16]P. */
+/* The tables of multiples of the base point P, and of [16]P. */
 extern const tower_table cb_tower_base_multiples[2] CB_ALIGNED;
 
-/* The 32 scans of a table are so much faster in RAM that its copy pays. */
+/* A table is scanned 32 times, which is faster in RAM even counting the copy. */
 static CB_NOINLINE cb_stack_mark sum_digits(tower_sum *s, const uint16_t *digits, int upper) {
     tower_table table;
     cb_flash_read(table, CB_FLASH_ELEMENT(cb_tower_base_multiples, upper), sizeof table);

@@ -33,7 +33,8 @@ static CB_NOINLINE void times_conjugate(uint8_t *r, const uint8_t *factor, const
     cb_fq32_quick_mul(r, r, factor);
 }
 
-/* Of a square modulo 239 that is held times TOWER_RADIX. Squares differ by the odd numbers. */
+/* Returns 1 / sqrt(square) modulo 239, for a square that is stored times TOWER_RADIX. It tries each
+   root in turn, and steps from one root^2 square to the next by adding odd multiples. */
 static uint8_t inverse_root(uint8_t square) {
     uint8_t root = 1, product = square, step = square, twice = f239_add(square, square);
     for (; product != TOWER_SCALED(1); root++) {
@@ -85,7 +86,7 @@ static CB_NOINLINE void enter(tower_table table, cb_count index, const tower_poi
     }
 }
 
-/* The multiples of 2P. */
+/* Fills the table with the multiples of 2P. */
 CB_INLINE void fill_table(tower_table table, tower_sum *s, const tower_point *peer) {
     cb_tower_double(&s->q, peer);
     enter(table, 0, &s->q);

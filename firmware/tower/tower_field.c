@@ -1,4 +1,4 @@
-/* What is linear in the tower's top field, and the curve's equation. */
+/* The linear operations of the tower's top field, and the curve's equation. */
 #include "tower_field.h"
 
 void fq_add(uint8_t *r, const uint8_t *a, const uint8_t *b) {

@@ -22,7 +22,7 @@ static void take_norm(const uint8_t *a, cb_count n, uint8_t *scratch) {
     cb_f239_sub(scratch, scratch, high, half);
 }
 
-/* The last two levels at once. The cofactor times a is the norm. */
+/* Takes the norm down the last two levels at once. a times the cofactor is that norm. */
 static uint8_t norm_of_four(uint8_t *cofactor, const uint8_t *a) {
     uint8_t product[4];
     cofactor[0] = a[0];

@@ -7,9 +7,9 @@
 #include "edwards.h"
 #include "flash.h"
 
-/* Of a secret key, an encoded point or an encoded scalar. */
+/* The length of a secret key, an encoded point or an encoded scalar. */
 #define ED448_BYTES EDDSA_BYTES
-/* Of a hash, which is twice as long, and of the buffer that holds one. */
+/* The length of a hash, and the limbs of a buffer that holds one. */
 #define ED448_HASH_BYTES (2 * ED448_BYTES)
 #define ED448_WIDE_LIMBS CB_LIMBS(ED448_HASH_BYTES)
 

@@ -32,7 +32,7 @@ static cb_wide top_two(const cb_limb *number, cb_count limbs) {
     return (cb_wide)((cb_wide)number[limbs - 1] << CB_LIMB_BITS | number[limbs - 2]);
 }
 
-/* x / (y + 1), which fits a limb, but at least 1. Quotients are mostly of a bit or two. */
+/* Returns x / (y + 1), or 1 if that is less. It fits a limb, and mostly has only a bit or two. */
 static cb_limb low_quotient(cb_wide x, cb_wide y) {
     if (x <= y) {
         return 1;
@@ -129,7 +129,7 @@ cb_limb cb_ed448_scalar_split(cb_limb *r, cb_limb *t, const cb_limb *k) {
     trim(small);
 
     while (small->r_limbs > HALF_LIMBS || small->r[HALF_LIMBS - 1] >= TOP_BIT) {
-        /* Narrower limbs hold too few steps to repay it. */
+        /* With narrower limbs, the shortcut takes too few steps at a time to be worth it. */
         if (CB_LIMB_BITS == 32 && large->r_limbs >= HALF_LIMBS + 2) {
             take_many(large, small);
         }

@@ -4,7 +4,7 @@
 #include "ed448.h"
 #include "keccak.h"
 
-/* The comb's table starts from a quarter of B's image, which the dual isogeny takes back to B. */
+/* The way back from the twisted curve multiplies by 4, so the comb's table is that of B / 4. */
 CB_REPLACEABLE cb_stack_mark cb_ed448_base_mul(point *p, const uint8_t *scalar) {
     cb_stack_mark mark = twisted_comb(p, scalar);
     edwards_from_twisted(p);
@@ -52,7 +52,7 @@ void cb_ed448_keypair(uint8_t *keypair, const uint8_t *secret) {
     cb_wipe_stack(make_keypair(keypair, secret));
 }
 
-/* R waits in the place of the spent prefix, as the signature may be written over an input. */
+/* The signature may overwrite an input, so until the end R is kept where the prefix was. */
 static CB_NOINLINE cb_stack_mark sign(uint8_t *signature, const uint8_t *keypair,
                                       const uint8_t *message, size_t length,
                                       const ed448_domain *domain) {
