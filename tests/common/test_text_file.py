@@ -20,6 +20,14 @@ def test_every_encoding_gives_the_same_text(tmp_path, mark, encoding, newline):
     assert read_text(path, 1000) == TEXT
 
 
+@pytest.mark.parametrize("name", ["\u03bcNaCl", "2⁴⁴⁸ \u2212 1", "a → b", "Großschädl", "*:"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_a_few_unusual_characters_change_no_encoding(tmp_path, name, encoding):
+    text = f"operation,strategy,cycles\nx25519,{name},123456\n"
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file", 1000) == text
+
+
 def test_the_size_limit_is_exact(tmp_path):
     path = tmp_path / "file"
     path.write_text("x" * 10)

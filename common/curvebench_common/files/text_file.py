@@ -7,7 +7,7 @@ from charset_normalizer import from_bytes
 
 from curvebench_common.errors import UserError
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -16,8 +16,11 @@ def read_text(path: Path, max_bytes: int) -> str:
     data = _read_bytes(path, max_bytes)
     if data.startswith(_OFFICE_MARKS):
         raise UserError(f"{path} is a workbook or an archive. Save it as plain text or CSV.")
-    found = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if found is None or "\0" in str(found):
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # The library judges by looks, and a name that mixes alphabets looks better as Windows-1252.
+    texts = (reading for reading in readings if "\0" not in str(reading))
+    found = min(texts, key=lambda reading: reading.encoding != "utf_8", default=None)
+    if found is None:
         raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
     # Ctrl-Z is what DOS tools, such as `copy`, put at the end of a file.
     text = str(found).lstrip("\ufeff").removesuffix("\x1a")
