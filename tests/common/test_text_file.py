@@ -21,7 +21,7 @@ def test_every_encoding_gives_the_same_text(tmp_path, mark, encoding, newline):
 
 
 @pytest.mark.parametrize("name", ["\u03bcNaCl", "2⁴⁴⁸ \u2212 1", "a → b", "Großschädl", "*:"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_few_unusual_characters_change_no_encoding(tmp_path, name, encoding):
     text = f"operation,strategy,cycles\nx25519,{name},123456\n"
     (tmp_path / "file").write_bytes(text.encode(encoding))

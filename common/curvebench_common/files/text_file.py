@@ -8,6 +8,7 @@ from charset_normalizer import from_bytes
 from curvebench_common.errors import UserError
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_MAX_CHAOS = 0.2
 _OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -20,7 +21,7 @@ def read_text(path: Path, max_bytes: int) -> str:
     # The library judges by looks, and a name that mixes alphabets looks better as Windows-1252.
     texts = (reading for reading in readings if "\0" not in str(reading))
     found = min(texts, key=lambda reading: reading.encoding != "utf_8", default=None)
-    if found is None:
+    if found is None or (found.encoding != "utf_8" and not found.bom and found.chaos > _MAX_CHAOS):
         raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
     # Ctrl-Z is what DOS tools, such as `copy`, put at the end of a file.
     text = str(found).lstrip("\ufeff").removesuffix("\x1a")
