@@ -10,7 +10,6 @@ import {
 
 import { BisectionsPage } from "./bisect/Bisections";
 import { ComparePage } from "./compare/ComparePage";
-import { LiteraturePage } from "./literature/LiteraturePage";
 import { OverviewPage } from "./overview/OverviewPage";
 import { PullsPage } from "./pulls/PullList";
 import { RunPage } from "./runs/RunPage";
@@ -43,7 +42,10 @@ export const router = createRouter({
       "/farm",
       lazyRouteComponent(() => import("./farm/FarmPage"), "FarmPage"),
     ),
-    page("/literature", LiteraturePage),
+    page(
+      "/literature",
+      lazyRouteComponent(() => import("./literature/LiteraturePage"), "LiteraturePage"),
+    ),
     page(
       "/results/$entry",
       lazyRouteComponent(() => import("./results/ResultPage"), "ResultPage"),
