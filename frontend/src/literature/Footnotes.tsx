@@ -16,6 +16,7 @@ export class Footnotes {
       id: "differences",
       header: "Differs",
       value: (row) => of(row)?.differences.join(" ") ?? null,
+      notes: (row) => of(row)?.differences ?? [],
       cell: (row) =>
         of(row)?.differences.map((text) => (
           <abbr key={text} className="footnote" title={text}>

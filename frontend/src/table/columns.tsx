@@ -17,6 +17,8 @@ export interface Column<Row> {
   cell?: (row: Row) => ReactNode;
   /** `prose` wraps, and `csv` is only in the download. */
   kind?: "number" | "prose" | "csv";
+  /** Sentences that many rows share. LaTeX letters them, and lists them after the table. */
+  notes?: (row: Row) => string[];
   /** Set by `withBars`. */
   barred?: boolean;
   /** Whether the toolbar offers its values as a filter. */

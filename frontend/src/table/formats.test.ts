@@ -70,6 +70,13 @@ describe("LaTeX", () => {
     expect(tex).toContain("\\midrule\nfast & 1,000 \\\\\nsmall & 1,000 \\\\\n\\bottomrule");
   });
 
+  test("letters the notes that rows share, and lists each once", () => {
+    const differs: Column<Row> = field("name", "Differs", { notes: (row) => [`${row.name}.`, "Old."] });
+    const tex = toLatex([differs], [{ name: "Wait states" }, { name: "No FPU" }], "Published");
+    expect(tex).toContain("a b \\\\\nc b \\\\");
+    expect(tex).toContain("a & Wait states. \\\\\nb & Old. \\\\\nc & No FPU. \\\\");
+  });
+
   test("splits a wide and long table without losing a figure, or a row's name", () => {
     const figures = Array.from({ length: 12 }, (_, index) => `c${index}`);
     const columns = [

@@ -2,7 +2,8 @@
  * A table as LaTeX floats that fit a paper's page, at a size that can be read.
  *
  * What is the same in every row moves into the caption, and text wraps. A table that is still too
- * wide is split by columns, with those that name a row repeated. One that is too long is split by rows.
+ * wide is split by columns, with those that name a row repeated. One that is too long is split by
+ * rows.
  */
 
 import { sentence, shortSha } from "../format";
@@ -14,6 +15,7 @@ const PAGE_WIDTH = 344;
 const GAP = 7;
 const WIDEST_KEYS = 200;
 const WIDEST_UNBROKEN = 80;
+const NARROWEST_WRAPPED = 50;
 const LINES_PER_FLOAT = 48;
 const LINES_PER_CELL = 8;
 const LONGEST_CELL = 400;
@@ -44,7 +46,7 @@ function stripOf(numeric: boolean, texts: string[]): Strip {
   const body = widest(cells.slice(1).map(widthOf));
   const natural = widest(cells.map(widthOf));
   const words = Math.min(widest(cells.map(widestWord)), WIDEST_UNBROKEN);
-  const wanted = Math.max(words, numeric ? body : Math.min(body, 50), body / LINES_PER_CELL);
+  const wanted = Math.max(words, Math.min(body, NARROWEST_WRAPPED), body / LINES_PER_CELL);
   const narrowest = Math.ceil(Math.min(wanted, PAGE_WIDTH - WIDEST_KEYS - GAP));
   return { numeric, cells, natural, narrowest };
 }
@@ -138,12 +140,22 @@ export function toLatex<Row>(columns: Column<Row>[], rows: Row[], title: string)
     (column) => column.kind !== "csv" && (!rows.length || rows.some((row) => textOf(column, row))),
   );
   const varying = filled.filter((column) => !facts.has(column));
-  const strips = (varying.length ? varying : filled).map((column) =>
-    stripOf(column.kind === "number", [column.header, ...rows.map((row) => textOf(column, row))]),
+  const kept = varying.length ? varying : filled;
+  const notes = [...new Set(kept.flatMap((column) => rows.flatMap((row) => column.notes?.(row) ?? [])))];
+  const letter = (note: string) => (notes.indexOf(note) + 10).toString(36);
+  const cell = (column: Column<Row>, row: Row) =>
+    column.notes?.(row).map(letter).join(" ") ?? textOf(column, row);
+  const parts = sideBySide(
+    kept.map((column) =>
+      stripOf(column.kind === "number", [column.header, ...rows.map((row) => cell(column, row))]),
+    ),
   );
+  if (notes.length) {
+    parts.push([stripOf(false, ["Note", ...notes.map(letter)]), stripOf(false, ["", ...notes])]);
+  }
 
   const floats: { tex: string[]; lines: number }[] = [];
-  for (const { tex, lines } of sideBySide(strips).flatMap(tabulars)) {
+  for (const { tex, lines } of parts.flatMap(tabulars)) {
     const float = floats.at(-1);
     if (float && float.lines + lines <= LINES_PER_FLOAT) {
       float.tex.push("\\par\\medskip", ...tex);

@@ -27,6 +27,9 @@ type Row = Pair<Line> & { index: number; difference: Difference };
 const SIGNS = { added: "+", removed: "−", changed: "≠", counts: "#" };
 const MEANINGS = "+ added, − removed, ≠ changed, # the same instruction with other counts.";
 
+/** Each of its instructions has a line of its own, which would double the height of the table. */
+const isAssembly = ({ line }: Line) => /\.s:/i.test(line ?? "");
+
 function sideColumns(side: Side): Column<Row>[] {
   const name = side === "base" ? "Base" : "Head";
   return [
@@ -43,10 +46,10 @@ function sideColumns(side: Side): Column<Row>[] {
       value: (row) => row[side]?.text ?? null,
       cell: (row) =>
         row[side] && (
-          <>
+          <div className={isAssembly(row[side]) ? "beside" : "above"}>
             {row[side].startsLine && <SourceText line={row[side]} />}
             <InstructionText line={row[side]} />
-          </>
+          </div>
         ),
     },
     numberColumn(`${side}_executions`, "Runs", (row) => row[side]?.executions ?? null),

@@ -40,6 +40,7 @@ function Why({ base, head }: { base: Entry; head: Entry }) {
   const functions = useMemo(() => changedFunctions(base.profile, head.profile), [base, head]);
   const subject = [...new Set([imageOf(base), imageOf(head)])].join(" against ");
   const unprofiled = [base, head].find((entry) => !entry.profile.length);
+  const likeliest = functions.find((row) => row.base_calls && row.head_calls) ?? functions[0];
   const percent = percentChange(base.cycles, head.cycles);
   const swapped = { base: String(head.entry), head: String(base.entry) };
   return (
@@ -81,7 +82,7 @@ function Why({ base, head }: { base: Entry; head: Entry }) {
       <SideBySide
         base={base}
         head={head}
-        likeliest={unprofiled ? undefined : functions[0]?.function}
+        likeliest={unprofiled ? undefined : likeliest?.function}
       />
     </Page>
   );
