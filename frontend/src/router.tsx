@@ -15,7 +15,6 @@ import { PullsPage } from "./pulls/PullList";
 import { RunPage } from "./runs/RunPage";
 import { RunsPage } from "./runs/RunsPage";
 import { Shell } from "./shell/Shell";
-import { StrategiesPage } from "./strategies/StrategiesPage";
 import { Page } from "./ui/layout";
 import { Empty, Failure, Loading } from "./ui/states";
 import { parseSearch, type Search, stringifySearch } from "./url";
@@ -36,7 +35,10 @@ export const router = createRouter({
       "/history",
       lazyRouteComponent(() => import("./history/HistoryPage"), "HistoryPage"),
     ),
-    page("/strategies", StrategiesPage),
+    page(
+      "/strategies",
+      lazyRouteComponent(() => import("./strategies/StrategiesPage"), "StrategiesPage"),
+    ),
     page("/compare", ComparePage),
     page(
       "/farm",

@@ -126,6 +126,8 @@ def test_a_place_that_leaks_leads_to_its_instruction(page, measured):
     [place] = downloaded_csv(page, "Places")
     found = [place[name] for name in ("kind", "function", "line", "sources", "verdict")]
     assert found == ["branch", "multiply", line_of("continue"), "b", "leaks"]
+    left = measured["skipping"]["secret_register_bytes"]
+    expect(panel(page, "Verdict")).to_contain_text(f"Registers{left} secret bytes left, in r")
     table(page, "Places").get_by_role("link", name=place["line"]).click()
     marked = table(page, "Instructions").locator("tr[aria-current]")
     expect(marked).to_contain_text(re.compile(f"{place['address']}br.*branch depends on b"))
@@ -144,9 +146,6 @@ def test_a_results_command_reproduces_it(page, measured, repository, tmp_path):
 
 def test_a_failing_result_shows_its_cause(site, page, measured):
     page.goto(f"/results/{measured['skipping']['entry']}")
-    line = next(n for n, text in enumerate(SOURCE.splitlines(), 1) if "continue" in text)
-    expect(panel(page, "Verdict")).to_contain_text(re.compile(f"A branch .*multiply.c:{line}"))
-
     expect(page.get_by_role("main")).to_contain_text(re.compile("Fails. Timing is leaks.*a branch"))
 
     page.goto(f"/results/{measured['spoilt']['entry']}")

@@ -56,9 +56,9 @@ export function InstructionText({ line: { text, finding } }: { line: Line }) {
         )}
       </code>
       {finding && (
-        <div>
+        <span className="finding-here">
           <Mark tone={finding.tone}>{finding.text}</Mark>
-        </div>
+        </span>
       )}
     </div>
   );
@@ -154,7 +154,7 @@ function Instructions(props: { entry: Entry; listing: Listing; subject: string }
       ),
       withBars(field("cycles", "Cycles", { kind: "number" }), rows),
       field("line", "Source", {
-        text: sourceOf,
+        text: (row) => (row.startsLine ? sourceOf(row) : (row.line ?? "")),
         cell: (row) => (
           <div className={row.startsLine ? undefined : "repeated"}>
             <SourceText line={row.startsLine ? row : { ...row, source: null }} />

@@ -121,7 +121,7 @@ export function Declarations({ entry, subject }: { entry: Entry; subject: string
     () => [
       ...spotColumns<Schemas["Declaration"]>(entry),
       field("what", "Reveals"),
-      field("origin", "Declared in the", { facet: true }),
+      field("origin", "Declared in"),
       {
         id: "note",
         header: "Note",

@@ -51,12 +51,12 @@ function leftBehind({ residue, expect_wiped, stack_wiped }: Entry) {
   const { stack_ranges = [], registers = [], sources = [] } = residue;
   const ranges = stack_ranges
     .slice(0, RANGES_SHOWN)
-    .map(([below, length]) => `${length} at SP−${below}`);
+    .map(([below, length]) => `SP−${below} (${length} B)`);
   if (stack_ranges.length > RANGES_SHOWN) ranges.push("and more");
   return {
-    Stack: left("stack", residue.stack_bytes, ranges.join(", ")),
+    Stack: left("stack", residue.stack_bytes, `at ${ranges.join(", ")}`),
     Registers: left("registers", residue.register_bytes, `in ${registers.join(", ")}`),
-    "Left from": sources.join(", "),
+    "Left over from": sources.join(", "),
   };
 }
 

@@ -1,6 +1,6 @@
 /** A function's instructions, with what the entry has found at each. */
 
-import { keepPreviousData, queryOptions } from "@tanstack/react-query";
+import { queryOptions } from "@tanstack/react-query";
 
 import { api, body, type Entry, type Schemas } from "../api/client";
 import { placeInWords } from "./places";
@@ -18,7 +18,8 @@ export const disassemblyQuery = (entry_id: number, name: string | undefined) =>
         }),
       ),
     staleTime: Infinity,
-    placeholderData: keepPreviousData,
+    // The function before stays in view until this one arrives, but never another entry's.
+    placeholderData: (data, query) => (query?.queryKey[1] === entry_id ? data : undefined),
   });
 
 export const hex = (address: number) => `0x${address.toString(16)}`;

@@ -71,7 +71,9 @@ describe("LaTeX", () => {
   });
 
   test("letters the notes that rows share, and lists each once", () => {
-    const differs: Column<Row> = field("name", "Differs", { notes: (row) => [`${row.name}.`, "Old."] });
+    const differs: Column<Row> = field("name", "Differs", {
+      notes: (row) => [`${row.name}.`, "Old."],
+    });
     const tex = toLatex([differs], [{ name: "Wait states" }, { name: "No FPU" }], "Published");
     expect(tex).toContain("a b \\\\\nc b \\\\");
     expect(tex).toContain("a & Wait states. \\\\\nb & Old. \\\\\nc & No FPU. \\\\");

@@ -18,7 +18,7 @@ const WIDEST_UNBROKEN = 80;
 const NARROWEST_WRAPPED = 50;
 const LINES_PER_FLOAT = 48;
 const LINES_PER_CELL = 8;
-const LONGEST_CELL = 400;
+const LONGEST_CELL = 600;
 /** LaTeX holds only so many floats back before it stops with an error. */
 const FLOATS_PER_BATCH = 10;
 
@@ -141,7 +141,9 @@ export function toLatex<Row>(columns: Column<Row>[], rows: Row[], title: string)
   );
   const varying = filled.filter((column) => !facts.has(column));
   const kept = varying.length ? varying : filled;
-  const notes = [...new Set(kept.flatMap((column) => rows.flatMap((row) => column.notes?.(row) ?? [])))];
+  const notes = [
+    ...new Set(kept.flatMap((column) => rows.flatMap((row) => column.notes?.(row) ?? []))),
+  ];
   const letter = (note: string) => (notes.indexOf(note) + 10).toString(36);
   const cell = (column: Column<Row>, row: Row) =>
     column.notes?.(row).map(letter).join(" ") ?? textOf(column, row);

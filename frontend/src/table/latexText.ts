@@ -57,13 +57,22 @@ const ACCENTS = new Map(
   ),
 );
 
+const FIRST_MARK_BELOW = "\u0323";
+
 const isPlain = (sign: string) => /^[ -~]$/.test(sign);
 
 function accented(sign: string): string | undefined {
   const [letter = "", ...marks] = sign.normalize("NFD");
   if (!/^[A-Za-z]$/.test(letter) || !marks.every((mark) => ACCENTS.has(mark))) return undefined;
-  const dotless = letter === "i" && marks.some((mark) => mark < "\u0320") ? "\\i" : letter;
-  return marks.reduce((inner, mark) => `${ACCENTS.get(mark)}{${inner}}`, dotless);
+  const accent = (inner: string, mark: string) => `${ACCENTS.get(mark)}{${inner}}`;
+  const [lower, upper] = marks.filter((mark) => mark < FIRST_MARK_BELOW);
+  let tex = lower ? accent(letter === "i" ? "\\i" : letter, lower) : letter;
+  if (upper) {
+    // TeX would set a second accent beside the letter, so it is laid over it.
+    const raised = `\\raise${letter < "a" ? "1.1" : ".5"}ex\\hbox{${accent("", upper)}}`;
+    tex = `{\\leavevmode\\ooalign{${tex}\\cr\\hidewidth${raised}\\hidewidth\\cr}}`;
+  }
+  return marks.filter((mark) => mark >= FIRST_MARK_BELOW).reduce(accent, tex);
 }
 
 /** pdflatex has no font for the rest, such as Chinese, so its code points stand for it. */

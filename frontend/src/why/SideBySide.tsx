@@ -58,12 +58,9 @@ function sideColumns(side: Side): Column<Row>[] {
   ];
 }
 
-const growth = ({ base, head }: Row) =>
-  base?.cycles === null || head?.cycles === null
-    ? null
-    : (head?.cycles ?? 0) - (base?.cycles ?? 0) || null;
+const growth = ({ base, head }: Row) => (head?.cycles ?? 0) - (base?.cycles ?? 0) || null;
 
-const columns: Column<Row>[] = [
+const uncountedColumns: Column<Row>[] = [
   ...sideColumns("base"),
   {
     id: "difference",
@@ -72,8 +69,9 @@ const columns: Column<Row>[] = [
     cell: ({ difference }) => difference && <strong title={difference}>{SIGNS[difference]}</strong>,
   },
   ...sideColumns("head"),
-  changeColumn("change", "Δ cycles", growth),
 ];
+
+const countedColumns = [...uncountedColumns, changeColumn("change", "Δ cycles", growth)];
 
 interface SideBySideProps {
   base: Entry;
@@ -149,7 +147,8 @@ function Aligned(props: { base: Entry; head: Entry; left: Disassembly; right: Di
         file={`instructions ${right.function}`}
         caption={`Instructions of ${right.function} on ${head.target}, base against head`}
         prefix="code"
-        {...{ rows, columns }}
+        rows={rows}
+        columns={counted ? countedColumns : uncountedColumns}
         rowKey={(row) => row.index}
         rowClass={(row) => [row.difference, skipping.has(row) && "skips"].filter(Boolean).join(" ")}
         pageSize={200}
