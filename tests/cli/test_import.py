@@ -41,6 +41,6 @@ def test_what_run_prints_is_imported_once(tmp_path):
         (stored,) = csv.DictReader(io.StringIO(api.get("results.csv").content.decode("utf-8-sig")))
 
     assert list(measured) == [*COLUMNS, *LAST_COLUMNS]
-    assert list(measured) == [*list(stored)[: len(COLUMNS)], *list(stored)[-2:]]
+    assert list(measured) == [*list(stored)[: len(COLUMNS)], *list(stored)[-len(LAST_COLUMNS) :]]
     assert {name: stored[name] for name in measured} == measured | {"method": "imported"}
     assert stored["source"] == measured["method"] == "simulated"
