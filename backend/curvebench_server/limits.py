@@ -6,10 +6,13 @@ for a git host have their limits in `projects.turns`.
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO, Literal
 
 import anyio
 from anyio.lowlevel import RunVar
@@ -25,7 +28,7 @@ IDLE_SECONDS = 30
 """A client that holds one of a limit's places loses it if it sends or takes nothing for so long."""
 
 _MAX_THREADS = 250
-_REFUSAL = "curvebench.busy"
+_EXCEEDED = "curvebench.exceeded_limit"
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,8 @@ class Limit:
     path: str
     at_once: int
     retry_seconds: int
-    only_large: bool = False
-    takes_turns: bool = False
-    """Whether only one of them computes at a time. More would be no faster, under Python's lock."""
+    kind: Literal["download", "events", "upload"]
+    """A download computes between its parts, and events wait. Only a large upload is limited."""
 
     def covers(self, scope: Scope) -> bool:
         if not re.fullmatch(self.path, scope["path"]):
@@ -45,23 +47,24 @@ class Limit:
         large = (
             "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGE_BYTES
         )
-        return large or not self.only_large
+        return large or self.kind != "upload"
 
 
 LIMITS = (
-    Limit("CSV downloads", r"/api/v1/.*\.csv", 8, 10, takes_turns=True),
-    Limit("event streams", r"/api/v1/.*/events", 400, 10),
-    Limit("webhooks of over 1 MiB", r"/api/v1/github/webhook", 2, 5, only_large=True),
-    Limit("imports of over 1 MiB", r"/api/v1/imports", 2, 30, only_large=True),
+    Limit("CSV downloads", r"/api/v1/.*\.csv", 8, 10, "download"),
+    Limit("event streams", r"/api/v1/.*/events", 400, 10, "events"),
+    Limit("webhooks of over 1 MiB", r"/api/v1/github/webhook", 2, 5, "upload"),
+    Limit("imports of over 1 MiB", r"/api/v1/imports", 2, 30, "upload"),
 )
 
-_turns: RunVar[anyio.Semaphore] = RunVar("turns")
+_turns: RunVar[defaultdict[Limit, anyio.Semaphore]] = RunVar("turns")
 
 
 async def refuse_if_busy(request: Request) -> None:
     """A dependency of every route. Before routing, FastAPI answers any large body with a 413."""
-    if busy := request.scope.get(_REFUSAL):
-        raise busy
+    if limit := request.scope.get(_EXCEEDED):
+        cause = f"The server is busy with {limit.at_once} {limit.what}, which is its limit."
+        raise Busy(cause, limit.retry_seconds)
 
 
 async def answer_busy(_: Request, busy: Busy) -> JSONResponse:
@@ -74,23 +77,26 @@ class Limits:
         self._open: Counter[Limit] = Counter()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self.app(scope, receive, send)
-        limit = next((limit for limit in LIMITS if limit.covers(scope)), None)
-        if limit is None:
+        if scope["type"] == "http":
             with _thread_of_its_own(scope):
-                return await self.app(scope, receive, send)
-        if self._open[limit] >= limit.at_once:
-            cause = f"The server is busy with {limit.at_once} {limit.what}, which is its limit."
-            scope[_REFUSAL] = Busy(cause, limit.retry_seconds)
-            return await self.app(scope, receive, send)
+                await self._admit(scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
+
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
+        limit = next((limit for limit in LIMITS if limit.covers(scope)), None)
+        if limit is None or self._open[limit] >= limit.at_once:
+            scope[_EXCEEDED] = limit
+            await self.app(scope, receive, send)
+            return
         self._open[limit] += 1
         try:
-            with _thread_of_its_own(scope):
-                await _Exchange(receive, send, limit).run(self.app, scope)
+            if limit.kind == "upload":
+                await self.app(scope, _impatient(receive), send)
+            else:
+                await _Stream(send, limit).run(self.app, scope, receive)
         finally:
             self._open[limit] -= 1
-        return None
 
 
 @contextmanager
@@ -106,44 +112,61 @@ def _thread_of_its_own(scope: Scope) -> Iterator[None]:
         threads.total_tokens -= lent
 
 
-class _Exchange:
-    """One request that holds a place. It is cut off if its client stalls."""
+@asynccontextmanager
+async def spooled_body(request: Request, folder: Path) -> AsyncIterator[IO[bytes]]:
+    """Yield the request's body as a file. A large one is kept in `folder`, and not in memory."""
+    with SpooledTemporaryFile(LARGE_BYTES, dir=str(folder)) as body:
+        async for chunk in request.stream():
+            await anyio.to_thread.run_sync(body.write, chunk)
+        body.seek(0)
+        yield body
 
-    def __init__(self, receive: Receive, send: Send, limit: Limit) -> None:
-        self._receive, self._send, self._limit = receive, send, limit
-        self._cut_off = anyio.CancelScope()
-        self._awaits_body = limit.only_large
-        self._has_turn = False
-        if _turns.get(None) is None:
-            _turns.set(anyio.Semaphore(1))
 
-    async def run(self, app: ASGIApp, scope: Scope) -> None:
-        with self._cut_off:
-            try:
-                await app(scope, self.receive, self.send)
-            finally:
-                self._give_up_turn()
-
-    async def receive(self) -> Message:
-        if not self._awaits_body:
-            return await self._receive()
+def _impatient(receive: Receive) -> Receive:
+    async def receive_in_time() -> Message:
         with anyio.move_on_after(IDLE_SECONDS):
-            message = await self._receive()
-            self._awaits_body = message.get("more_body", False)
-            return message
+            return await receive()
         cause = f"The request's body stopped coming for {IDLE_SECONDS} s."
         raise HTTPException(408, cause, {"Connection": "close"})
 
-    async def send(self, message: Message) -> None:
+    return receive_in_time
+
+
+class _Stream:
+    """A long reply, which is cut off if its client stops reading.
+
+    Of one kind, only one computes at a time. More would be no faster under Python's lock, and would
+    leave other requests a smaller share of it.
+    """
+
+    def __init__(self, send: Send, limit: Limit) -> None:
+        if _turns.get(None) is None:
+            _turns.set(defaultdict(lambda: anyio.Semaphore(1)))
+        self._send, self._limit, self._turn = send, limit, _turns.get()[limit]
+        self._cut_off = anyio.CancelScope()
+        self._has_turn = False
+
+    async def run(self, app: ASGIApp, scope: Scope, receive: Receive) -> None:
+        with self._cut_off:
+            await self._take_turn()
+            try:
+                await app(scope, receive, self._send_in_time)
+            finally:
+                self._give_up_turn()
+
+    async def _send_in_time(self, message: Message) -> None:
         self._give_up_turn()
         self._cut_off.deadline = anyio.current_time() + IDLE_SECONDS
         await self._send(message)
         self._cut_off.deadline = math.inf
-        if self._limit.takes_turns and message.get("more_body"):
-            await _turns.get().acquire()
-            self._has_turn = True
+        if self._limit.kind == "download" and message.get("more_body"):
+            await self._take_turn()
+
+    async def _take_turn(self) -> None:
+        await self._turn.acquire()
+        self._has_turn = True
 
     def _give_up_turn(self) -> None:
         if self._has_turn:
             self._has_turn = False
-            _turns.get().release()
+            self._turn.release()

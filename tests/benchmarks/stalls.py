@@ -12,14 +12,14 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from sqlalchemy import func, select
 
 from curvebench_common.wire import Claim
 from curvebench_server.scheduling.models import Job
-from curvebench_worker.service.client import ServerClient
+from curvebench_worker.service.client import ServerClient, Unreachable
 from tests.benchmarks.stall_loads import LOADS, Scene
 from tests.benchmarks.storage_server import served
 from tests.support.commands import TINY_SOURCE, Command
@@ -64,7 +64,8 @@ class Bystanders:
         self._scene.api.get("health").raise_for_status()
 
     def send_heartbeat(self):
-        self._client.heartbeat(self._lease)
+        with suppress(Unreachable):  # it has timed out, which its time shows
+            self._client.heartbeat(self._lease)
 
     def measure_a_commit(self):
         unseen = f'    __asm__ volatile(".rept {next(self._numbers)}\\nnop\\n.endr");\n}}'

@@ -1,6 +1,6 @@
 import hashlib
 import hmac
-from typing import Annotated
+from typing import IO, Annotated
 from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Header, HTTPException, Request
@@ -12,6 +12,7 @@ from curvebench_common.errors import UserError
 from curvebench_server.github import inbox
 from curvebench_server.github_api import payloads
 from curvebench_server.github_api.models import GitHubLink
+from curvebench_server.limits import spooled_body
 from curvebench_server.review.pulls.tracking import actor
 from curvebench_server.server import Server, ThisServer
 from curvebench_server.storage.base import now
@@ -37,19 +38,21 @@ async def receive_webhook(
     signature: Annotated[str, Header(alias="X-Hub-Signature-256")] = "",
 ) -> Receipt:
     """Store the news and answer. The signature stands in for a token."""
-    body = await request.body()
-    return Receipt(queued=await run_in_threadpool(_take, server, body, event, delivery, signature))
+    async with spooled_body(request, server.settings.data) as body:
+        queued = await run_in_threadpool(_take, server, body, event, delivery, signature)
+    return Receipt(queued=queued)
 
 
-def _take(server: Server, body: bytes, event: str, delivery: str, signature: str) -> int:
+def _take(server: Server, file: IO[bytes], event: str, delivery: str, signature: str) -> int:
     with server.database.reading() as db:
         links = db.scalars(select(GitHubLink).where(GitHubLink.webhook_secret.is_not(None))).all()
-    fitting = [link for link in links if _signed(server, link, body, signature)]
+    fitting = [link for link in links if _signed(server, link, file, signature)]
     if not fitting:
         raise HTTPException(401, "The signature fits no project's webhook secret.")
     if event not in _EVENTS:
         return 0
-    hook = _parse(body)
+    file.seek(0)
+    hook = _parse(body := file.read())
     news = _news(event, hook, delivery or hashlib.sha256(body).hexdigest())
     if not (news and hook.repository):
         return 0
@@ -70,12 +73,16 @@ def _is_about(link: GitHubLink, repository: payloads.Named) -> bool:
     return link.repository.lower() == repository.full_name.lower()
 
 
-def _signed(server: Server, link: GitHubLink, body: bytes, signature: str) -> bool:
+def _signed(server: Server, link: GitHubLink, body: IO[bytes], signature: str) -> bool:
     try:
         secret = server.keys.decrypt(link.webhook_secret or "")
     except KeyProblem:  # the project shows this, and a poll fetches the news once it is mended
         return False
-    expected = "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()
+    code = hmac.new(secret.encode(), digestmod="sha256")
+    body.seek(0)
+    while chunk := body.read(1 << 20):
+        code.update(chunk)
+    expected = f"sha256={code.hexdigest()}"
     return hmac.compare_digest(expected.encode(), signature.encode(errors="replace"))
 
 

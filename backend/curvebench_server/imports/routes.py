@@ -14,6 +14,7 @@ from curvebench_server.auth.access import NO_TOKEN, Maintainer, unauthorized
 from curvebench_server.auth.models import Token
 from curvebench_server.imports.store import Import
 from curvebench_server.imports.upload import read_upload
+from curvebench_server.limits import spooled_body
 from curvebench_server.projects.guard import StillAllowed
 from curvebench_server.projects.models import IS_LISTED, NAME_PATTERN, Project
 from curvebench_server.server import Server, ThisServer
@@ -37,10 +38,7 @@ async def import_figures(
     request: Request, server: ThisServer, token: Maintainer, still_allowed: StillAllowed
 ) -> ImportOutcome:
     """Store all of these figures or none, under the method `imported`. Known ones are skipped."""
-    with TemporaryFile(dir=server.settings.data) as body:
-        async for chunk in request.stream():
-            await run_in_threadpool(body.write, chunk)
-        body.seek(0)
+    async with spooled_body(request, server.settings.data) as body:
         return await run_in_threadpool(_import, server, body, token, still_allowed)
 
 

@@ -21,6 +21,7 @@ from curvebench_server.imports.branches import record_imported_branches
 from curvebench_server.imports.upload import OF_BUILD, OF_RESULT, Draft, Upload
 from curvebench_server.projects.lookup import match_commit
 from curvebench_server.projects.models import UNLISTED, Branch, Commit, Project
+from curvebench_server.projects.turns import turn_at_git
 from curvebench_server.results.models import Build, Entry, Result, Series
 from curvebench_server.results.runs import Run
 from curvebench_server.results.store import SeriesName, insert_entries, series_ids
@@ -44,16 +45,18 @@ class Import:
         """Without a project, add the one that the upload names."""
         outcome = ImportOutcome(new_project=not project, added=0, superseded=0, known=0, commits=[])
         shas = self._shas(project)
-        project_id = project.id if project else self._unlisted_project()
+        owner = project or self._unlisted_project()
+        project_id = owner.id
         for some in self._upload.figures():
-            with self._database.writing() as db:
+            with self._database.writing_in_bulk() as db:
                 self._builds.extend(_stored(db, project_id, Build, OF_BUILD, some))
                 self._results.extend(
                     _stored(db, project_id, Result, OF_RESULT, some, method="imported")
                 )
         with self._database.reading() as db:
             new = self._not_yet_stored(db, project_id, shas, outcome)
-        with self._database.writing() as db:
+        # The turn keeps a fetch from adding the same commits meanwhile.
+        with turn_at_git(owner), self._database.writing_in_bulk() as db:
             if project is None:
                 self._list_project(db, project_id)
             self._add_runs(db, project_id, new)
@@ -79,13 +82,13 @@ class Import:
                 shas.append(found.pop() if found else name)
         return shas
 
-    def _unlisted_project(self) -> int:
+    def _unlisted_project(self) -> Project:
         """If an earlier try was cut short, go on with what that has stored."""
         name = UNLISTED + self._upload.project
         with self._database.writing() as db:
             project = db.scalar(select(Project).filter_by(name=name))
             db.add(project := project or Project(name=name, private=True))
-        return project.id
+        return project
 
     def _list_project(self, db: Session, project_id: int) -> None:
         name = self._upload.project

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
+from operator import attrgetter
 from typing import IO, Any, NamedTuple, TypeVar
 
 import ijson
@@ -31,6 +32,10 @@ OF_BUILD = ("toolchain", "flash_bytes", "ram_bytes", "expect_timing")
 OF_RESULT = tuple(
     name for name in ImportedEntry.model_fields if name not in (*SERIES_FIELDS, *OF_BUILD)
 )
+
+_FIGURES = (*OF_BUILD, *OF_RESULT)
+_JUDGED = tuple(name for name in Figures._fields if name in _FIGURES)
+_series_of, _figures_of = attrgetter(*SERIES_FIELDS), attrgetter(*_FIGURES)
 
 _BATCH = 1_000
 _MAX_MEMBERS = 100
@@ -107,10 +112,10 @@ class _Reader:
             event, value = next(self._events)
             if name == listed and name in members:
                 raise _invalid((*place, name), "It is given twice")
-            if name == listed and read_item and event == "start_array":
+            if event in ("start_map", "start_array"):
+                if not (read_item and name == listed and event == "start_array"):
+                    raise _invalid((*place, name), "A list or an object can't stand here")
                 value = self._first_of_list((*place, name), read_item)
-            elif event in ("start_map", "start_array"):
-                raise _invalid((*place, name), "A list or an object can't stand here")
             # As an integer, the decimal 1e999999999 would take minutes to write out.
             members[name] = float(value) if isinstance(value, Decimal) else value
         try:
@@ -152,10 +157,10 @@ class _Reader:
         if self._entries > MAX_ENTRIES:
             raise UserError(f"An import holds at most {MAX_ENTRIES:,} entries. Split it.")
         entry, known = self._model(ImportedEntry, opening, place), self._upload.series
-        target, operation, strategy, source = (sys.intern(getattr(entry, n)) for n in SERIES_FIELDS)
+        target, operation, strategy, source = map(sys.intern, _series_of(entry))
         name = SeriesName(target, operation, strategy, "imported", source)
         series.append(known.setdefault(name, len(known)))
-        figures.append(self._place_of({n: getattr(entry, n) for n in (*OF_BUILD, *OF_RESULT)}))
+        figures.append(self._place_of(dict(zip(_FIGURES, _figures_of(entry), strict=True))))
         return entry
 
     def _place_of(self, said: dict[str, Any]) -> int:
@@ -180,7 +185,7 @@ def _key(said: dict[str, Any]) -> str:
 
 
 def _fails(said: dict[str, Any]) -> bool:
-    return bool(Figures(**{name: said[name] for name in Figures._fields if name in said}).findings)
+    return bool(Figures(**{name: said[name] for name in _JUDGED}).findings)
 
 
 def _invalid(place: _Place, message: str) -> RequestValidationError:

@@ -7,6 +7,7 @@ git or the network. Readers never wait.
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,8 @@ from sqlalchemy.orm import Session, sessionmaker
 from curvebench_common.errors import UserError
 
 _WRITER_LOCK = int.from_bytes(b"curve")
+_YIELD_SECONDS = 0.002
+"""Lets a waiting thread take the lock, which is not fair, before its holder asks again."""
 
 # Compiling a query takes longer than any of ours runs. And at the default cost, which is that of a
 # spinning disk, one series' history is read by scanning all builds and results.
@@ -45,6 +48,18 @@ class Database:
         with self._writer, self.writers.begin() as session:
             become_writer(session.connection())
             yield session
+
+    @contextmanager
+    def writing_in_bulk(self) -> Iterator[Session]:
+        """Like `writing`, for many rows that the caller knows no other writer to be touching.
+
+        On PostgreSQL the others go on meanwhile. SQLite has only one writer.
+        """
+        sqlite = self.engine.dialect.name == "sqlite"
+        with self.writing() if sqlite else self.writers.begin() as session:
+            yield session
+        if sqlite:
+            time.sleep(_YIELD_SECONDS)
 
     def scrub(self, *tables: str) -> None:
         """Rewrite the files, in which these tables' earlier values would linger."""

@@ -9,7 +9,7 @@ from curvebench_common.results.measurements import Coverage, Status, Timing
 
 MAX_ENTRIES = 200_000
 MAX_COMMITS = 5_000
-"""An import's last step is one transaction, and all other writes wait for that."""
+"""An import's last step is one transaction, for which all other writes wait on SQLite."""
 
 MAX_BODY_BYTES = 128 << 20
 USUAL_DEFAULT_BRANCHES = ("main", "master")
