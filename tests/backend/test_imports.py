@@ -155,14 +155,14 @@ def test_a_malformed_import_is_refused_with_its_place(api):
     whole = '{"project": "demo", "file": "f", "commits": [{"name": "v", "entries": [%s]}]}'
     for body, cause in (
         ("", "JSON"),
-        ("[]", "should be an object"),
+        ("[]", "must be an object"),
         (whole[:60], "JSON"),
         (whole % (entry % 1) + "{}", "JSON"),
-        (whole % "", "commits.0.entries: List should have at least 1"),
-        (whole % f"{entry % 1}, {entry % -1}", "commits.0.entries.1.cycles: "),
-        (whole % (entry % ("[" * 10_000)), "commits.0.entries.0.cycles: "),
-        (whole % (entry % "1.5"), "commits.0.entries.0.cycles: "),
-        (whole % (entry % "1e999999999"), "cycles: "),
+        (whole % "", "'commits.0.entries' "),
+        (whole % f"{entry % 1}, {entry % -1}", "commits.0.entries.1.cycles' "),
+        (whole % (entry % ("[" * 10_000)), "commits.0.entries.0.cycles' "),
+        (whole % (entry % "1.5"), "commits.0.entries.0.cycles' "),
+        (whole % (entry % "1e999999999"), "cycles' "),
     ):
         reply = api.admin.post("imports", content=body)
         assert reply.status_code == 422 and cause in reply.json()["detail"], reply.text

@@ -76,7 +76,7 @@ def read_upload(body: IO[bytes], spool: IO[bytes]) -> Upload:
     try:
         return _Reader(body, Upload(spool)).read()
     except (ijson.JSONError, ValueError, ArithmeticError):
-        raise _invalid((), "JSON decode error") from None
+        raise RequestValidationError([{"type": "json_invalid"}]) from None
 
 
 class _Reader:
@@ -104,17 +104,17 @@ class _Reader:
     ) -> _Model:
         """Read an object. Of its list `listed`, each item is read, and only the first is kept."""
         if opening != "start_map":
-            raise _invalid(place, "Input should be an object")
+            raise _invalid(place, "it must be an object")
         members: dict[str, Any] = {}
         for event, name in self._events:
             if event == "end_map" or len(members) == _MAX_MEMBERS:  # the model refuses so many
                 break
             event, value = next(self._events)
             if name == listed and name in members:
-                raise _invalid((*place, name), "It is given twice")
+                raise _invalid((*place, name), "it is given twice")
             if event in ("start_map", "start_array"):
                 if not (read_item and name == listed and event == "start_array"):
-                    raise _invalid((*place, name), "A list or an object can't stand here")
+                    raise _invalid((*place, name), "a list or an object can't stand here")
                 value = self._first_of_list((*place, name), read_item)
             # As an integer, the decimal 1e999999999 would take minutes to write out.
             members[name] = float(value) if isinstance(value, Decimal) else value
@@ -189,4 +189,6 @@ def _fails(said: dict[str, Any]) -> bool:
 
 
 def _invalid(place: _Place, message: str) -> RequestValidationError:
-    return RequestValidationError([{"loc": ("body", *place), "msg": message}])
+    return RequestValidationError(
+        [{"type": "value_error", "loc": ("body", *place), "ctx": {"error": message}}]
+    )
