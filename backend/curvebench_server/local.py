@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from sqlalchemy.exc import OperationalError
 
 from curvebench_common.errors import UserError
 from curvebench_common.files.locations import bundled
-from curvebench_common.git.repository import Repository, is_local
+from curvebench_common.git.repository import GitError, Repository, is_local
 from curvebench_common.manifest import MANIFEST_NAME
 from curvebench_common.wire import MANIFEST_FOLDERS, Filters
 from curvebench_server.about import VERSION
@@ -69,8 +70,14 @@ def find_source(here: Path, data: Path) -> Source:
 
 def _bundled_firmware(folder: Path) -> Source:
     """An installed copy has no history, so it gets a commit here whenever its files change."""
-    folder.mkdir(exist_ok=True)
     snapshots = Repository(folder.resolve())
+    try:
+        snapshots.git("--bare", "fsck", "--no-dangling", "--no-progress")
+    except GitError:  # it is damaged or not there yet, and the mirror has its earlier commits
+        shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(exist_ok=True)
+    for stale in folder.glob("**/*.lock"):  # only one `up` uses a data folder
+        stale.unlink()
     snapshots.git("init", "--bare", "--quiet", "--template=", "--initial-branch=main")
     files = ("--git-dir=.", f"--work-tree={bundled('firmware')}", "-c", "core.autocrlf=false")
     snapshots.git(*files, "add", "--all", "--force", "--", ".", ":!*__pycache__*")

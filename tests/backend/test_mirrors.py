@@ -10,8 +10,10 @@ import pytest
 from curvebench_common.git import repository as git
 from curvebench_common.git.mirror import Mirror
 from curvebench_common.git.trees import pack_tree, unpack_tree
+from curvebench_server import local
 from tests.support.github import TOKEN
 from tests.support.hanging_host import HangingHost
+from tests.support.projects import write_files
 from tests.support.services import wait_until
 
 DATABASES = ["sqlite"]
@@ -96,6 +98,16 @@ def test_a_damaged_mirror_inside_a_checkout_leaves_that_alone(repository, tmp_pa
         {"main", "mine", "unpushed"},
         {"main"},
     )
+
+
+@pytest.mark.parametrize("damage", ["stale lock", "empty ref"])
+def test_damaged_snapshots_of_the_bundled_firmware_are_made_again(tmp_path, monkeypatch, damage):
+    monkeypatch.setattr(local, "bundled", lambda _: tmp_path / "firmware")
+    write_files(tmp_path, {"firmware/a.c": "one"})
+    DAMAGES[damage](local.find_source(tmp_path, tmp_path).repository.folder)
+    write_files(tmp_path, {"firmware/a.c": "two"})
+    source = local.find_source(tmp_path, tmp_path)
+    assert source.repository.text("show", f"{source.commit}:a.c") == "two"
 
 
 def test_a_silent_host_is_given_up_on(tmp_path, monkeypatch):
