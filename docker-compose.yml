@@ -34,6 +34,7 @@ x-worker-environment: &worker-environment
   CURVEBENCH_URL: http://api:8000
   CURVEBENCH_TOKEN_FILE: /secrets/worker/token
   BROKER_URL_FILE: /secrets/broker/url
+  CURVEBENCH_CACHE_MB: ${CURVEBENCH_CACHE_MB:-}
   CURVEBENCH_LOG_FORMAT: ${CURVEBENCH_LOG_FORMAT:-json}
 
 services:
