@@ -32,7 +32,7 @@ void fe_mulc(uint8_t *r, const uint8_t *a);
 void fe_cswap(uint8_t *a, uint8_t *b, unsigned swap);
 /* Reduces any number of twice the length, which it may destroy and r doesn't overlap. */
 void fe_reduce(uint8_t *r, uint8_t *wide);
-/* The most stack that any of the kernels takes. */
+/* The most stack that any of the kernels takes. The generator tables.kernel_stack writes it. */
 size_t fe_kernel_stack(void);
 
 #define fe_inv FIELD(inv)

@@ -1,11 +1,6 @@
 /* What every strategy shares above its kernels. The including file defines `fermat`. */
 #include "field.h"
 
-/* A guess on the deep side, for kernels whose strategy doesn't state their depth. */
-CB_REPLACEABLE size_t fe_kernel_stack(void) {
-    return 5 * sizeof(fe) + 3 * CB_FRAME_BYTES;
-}
-
 CB_NOINLINE void fe_set(uint8_t *r, uint8_t value) {
     cb_limbs_clear((cb_limb *)r, FIELD_LIMBS);
     r[0] = value;

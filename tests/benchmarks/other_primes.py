@@ -9,12 +9,13 @@ import sys
 from generators.listing import UnsupportedError
 from tests.support.other_primes import KERNELS, mistakes
 
-# Each prime with a ladder constant. They reach each limit of the back ends' shapes.py.
+# Each prime with a ladder constant, near the limits in the back ends' shapes.py. None is 1 modulo
+# 8, because the search for operands takes square roots.
 PRIMES = {
     "2^256 - 357": (2**256 - 357, 2**14 - 1),
     "2^256 - 435": (2**256 - 435, 2**16 - 1),
     "2^255 - 475": (2**255 - 475, 3 * 2**16 - 3),
-    "2^255 - 31": (2**255 - 31, 3),
+    "2^255 - 19": (2**255 - 19, 3),
     "2^254 - 245": (2**254 - 245, 2**16),
     "2^251 - 9": (2**251 - 9, 2**18 - 1),
     "2^383 - 187": (2**383 - 187, 256),
