@@ -81,7 +81,11 @@ def create_app(server: Server) -> FastAPI:
     api = APIRouter(
         prefix="/api/v1",
         responses={"default": {"model": Problem}},
-        dependencies=list(map(Depends, (limits.refuse_if_busy, limit_parameters, guard_reading))),
+        dependencies=[
+            Depends(limits.refuse_if_busy),
+            Depends(limit_parameters),
+            Depends(guard_reading),
+        ],
     )
     for feature in _FEATURES:
         api.include_router(feature.router)

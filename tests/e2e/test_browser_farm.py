@@ -113,7 +113,7 @@ def test_a_forks_pull_request_is_approved_and_run_on_a_board(site, page, github)
     pull.get_by_role("link", name="#1").click()
     expect(panel(page, "Boards")).to_contain_text(f"measured on virtual-{TARGET}")
     expect(panel(page, "Newest commit")).to_contain_text("Approvalby admin")
-    expect(page.get_by_role("main")).to_contain_text(re.compile("Pass: .*the gate's verdict"))
+    expect(page.locator(".notice", has_text="the gate's verdict")).to_contain_text("2 unchanged")
     check_accessible(page)
     assert sum(bool(run["boards"]) for run in site.api.get("runs?project=remote").json()) == 2
 

@@ -122,5 +122,6 @@ def _indexed(server: Server, columns: list[Column[int]]) -> Iterator[None]:
 def _has_index(column: Column[int]) -> bool:
     table = column.table
     unique = (each for each in table.constraints if isinstance(each, UniqueConstraint))
-    indexes = (table.primary_key, *unique, *table.indexes)
-    return any(next(iter(each.columns), None) is column for each in indexes)
+    indexed = [each.columns for each in (table.primary_key, *unique)]
+    indexed += (index.columns for index in table.indexes)
+    return any(next(iter(columns), None) is column for columns in indexed)

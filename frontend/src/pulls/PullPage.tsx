@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
-import { useEffect } from "react";
+import { useLayoutEffect } from "react";
 
 import { api, body, queryCache, type Schemas } from "../api/client";
 import { Comparison } from "../compare/Comparison";
@@ -46,8 +46,9 @@ function OfProject({ project, number }: { project: Project; number: number }) {
   });
   const pull = query.data;
   const summary = pull?.check?.summary;
-  useEffect(() => {
-    void queryCache.invalidateQueries({ queryKey: ["comparison"] });
+  // Dropped before it is drawn, so that an earlier verdict never stands under the new one.
+  useLayoutEffect(() => {
+    void queryCache.resetQueries({ queryKey: ["comparison"] });
   }, [summary]);
   return (
     <Page
