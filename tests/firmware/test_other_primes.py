@@ -59,6 +59,13 @@ def test_a_prime_within_the_limits_gets_right_kernels(target, strategy):
     assert list(mistakes(2**251 - 9, 77_777, target, strategy, count=30)) == []
 
 
-def test_a_ladder_constant_whose_words_would_lose_a_carry_is_refused():
-    with described(2**255 - 19, 0x1FFFF), pytest.raises(UnsupportedError, match="must add up to"):
-        generated("msp430.fields.linear")
+@pytest.mark.parametrize(
+    ("call", "constant", "reason"),
+    [
+        ("msp430.fields.linear", 0x1FFFF, "two words of its ladder constant 0x1ffff must add up"),
+        ("avr.fields.linear", 0x10000, "lowest byte of its ladder constant 0x10000 must be"),
+    ],
+)
+def test_a_ladder_constant_that_one_back_end_cant_do(call, constant, reason):
+    with described(2**255 - 19, constant), pytest.raises(UnsupportedError, match=reason):
+        generated(call)

@@ -3,7 +3,7 @@
 from generators.avr.backend.program import size_of
 from generators.avr.fields import goldilocks, pseudo_mersenne
 from generators.avr.fields.modular import Reduction
-from generators.listing import require
+from generators.listing import UnsupportedError, require
 from generators.math.fields import Field, Limits, Shape, supported
 
 LIMITS = {
@@ -19,7 +19,13 @@ _REDUCTIONS: dict[Shape | None, Reduction] = {
 
 
 def supported_field(name: str) -> Field:
-    return supported(name, "on AVR", LIMITS)
+    field = supported(name, "on AVR", LIMITS)
+    if field.ladder_constant % 256 < 2:  # the kernels multiply by c and c - 1, in place
+        raise UnsupportedError(
+            f"can't do the field {name} on AVR: the lowest byte of its ladder constant "
+            f"{field.ladder_constant:#x} must be at least 2"
+        )
+    return field
 
 
 def reduction(field: Field) -> Reduction:
