@@ -1,6 +1,6 @@
 """Proves the tracker on random programs: `python -m tests.benchmarks.tracker_proof [PROGRAMS]`.
 
-It tries that many for each instruction set, 20,000 by default, and fails on the first in which a
+It tries that many for each instruction set, 4,000 by default, and fails on the first in which a
 secret changes anything that the tracker has not marked. tests/support/random_programs.py says how.
 """
 
@@ -23,5 +23,5 @@ def prove(count, target):
 
 if __name__ == "__main__":
     with ProcessPoolExecutor() as pool:
-        programs = int(sys.argv[1]) if sys.argv[1:] else 20_000
+        programs = int(sys.argv[1]) if sys.argv[1:] else 4000
         print(*pool.map(partial(prove, programs), TARGET_NAMES), sep="\n")

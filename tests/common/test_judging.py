@@ -71,6 +71,7 @@ def test_the_findings_of_one_result(fields, fails_on, text):
         (leaking(RANGE_CHECK), leaking(EARLY_EXIT)._replace(cycles=500), "in multiply, a branch"),
         (leaking(RANGE_CHECK), leaking(RANGE_CHECK, RANGE_CHECK), "a new place"),
         (leaking(RANGE_CHECK), leaking(RANGE_CHECK, places_omitted=2), "2 new places"),
+        (CLEAN, CLEAN._replace(timing=None), "was constant, and now has no verdict"),
         (CLEAN, CLEAN._replace(secret_stack_bytes=4), "on the stack rose from 0 to 4"),
         (CLEAN, CLEAN._replace(secret_register_bytes=4), "in registers rose from 0 to 4"),
         (

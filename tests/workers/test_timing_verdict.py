@@ -9,6 +9,7 @@ import pytest
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError
 from curvebench_common.manifest import load_manifest
+from curvebench_common.results.leaks import new_declarations
 from curvebench_worker.build import Builder
 from curvebench_worker.measuring.measure import measure
 from curvebench_worker.sandbox.bubblewrap import Sandbox
@@ -154,6 +155,9 @@ OPERATION(by_function) {
     SPIN(copied);
     spin_at(&given);
     spin(*b);
+#ifdef ONCE_MORE
+    SPIN(low_bits(b));
+#endif
     multiply(out, a, b);
 }
 """
@@ -176,6 +180,7 @@ ON_CORTEX_M4 = {
     "too_much": ("revealed", 'defines = ["TOO_MUCH"]'),
     "freed": ("branch", 'declassify = [{ function = "branch", branches = 1 }]'),
     "freed_address": ("lookup", 'declassify = [{ function = "lookup", addresses = 1 }]'),
+    "once_more": ("by_function", f'defines = ["ONCE_MORE"]\n{BY_FUNCTION}'),
     "too_few": ("by_function", 'declassify = [{ function = "by_function", branches = 1 }]'),
 }
 
@@ -251,7 +256,7 @@ def test_declared_values_are_public_and_listed(measured, target):
     assert (in_source.result.timing, in_manifest.timing) == ("constant", "constant")
     assert in_source.result.secret_spread > 0
     (declared,) = in_source.result.declarations
-    assert declared.key == ("source", "revealed", "1 byte")
+    assert declared.key == ("source", "1 byte", "revealed")
     assert in_source.source_line(declared.address) == line_of("revealed", C, "f.c")
     used = [each.function for each in in_manifest.declarations if each.used]
     assert used == ["low_bits", "copy", "spin_at", "spin"]
@@ -269,6 +274,13 @@ def test_a_declaration_frees_nothing_else(measured):
     assert results["too_few"].timing == "leaks"
     assert not any(place.declared for place in results["too_few"].places)
     assert [declaration.used for declaration in results["too_few"].declarations] == [False]
+
+
+def test_a_further_call_of_a_declared_function_is_a_new_declaration(measured):
+    before, after = (measured("stm32f407")[name].result for name in ("by_function", "once_more"))
+    (new,) = new_declarations(before.declarations, after.declarations)
+    assert (after.timing, new.function, new.call_stacks) == ("constant", "low_bits", 2)
+    assert new_declarations(after.declarations, before.declarations) == []
 
 
 def test_divisions_random_bytes_and_marked_bytes_count(measured):

@@ -62,6 +62,15 @@ BRANCHES = """
     3:  tst r19 $ brne 1b
         cpi r20, 8 $ >>> brne 4f $ nop $ nop
     4:  ret
+    calls_in_its_ways:
+        movw r30, r24 $ ld r18, Z $ ldi r19, 8
+    1:  lsr r18 $ brcs 2f $ rcall zero $ rjmp 3f
+    2:  rcall one $ nop
+    3:  dec r19 $ brne 1b
+        cpi r22, 2 $ >>> brne 4f $ nop $ nop
+    4:  ret
+    zero: ldi r22, 0 $ ret
+    one: ldi r22, 1 $ ret
 """
 
 
@@ -89,14 +98,15 @@ def test_only_what_may_depend_on_the_secret_is_marked(target):
     assert marked == expected
 
 
-def test_what_the_ways_of_a_balanced_branch_leave_behind_is_secret():
-    """The count of taken ways is, and the loop's counter, which both ways step, is not."""
+@pytest.mark.parametrize("name", ["counts_its_ways", "calls_in_its_ways"])
+def test_what_the_ways_of_a_balanced_branch_leave_behind_is_secret(name):
+    """A count of taken ways is, as is a callee's result. A counter that both ways step is not."""
     with assembled("atmega328p", BRANCHES) as chip:
-        tracker = chip.session("counts_its_ways").tracker(())
+        tracker = chip.session(name).tracker(())
         assert tracker.track(call(chip)).learned
         last, balanced = tracker.findings().sightings
         assert (balanced.balanced, balanced.spread) == (True, 0)
-        assert (last.address, last.both_ways) == (chip.marked("counts_its_ways"), False)
+        assert (last.address, last.both_ways) == (chip.marked(name), False)
 
 
 def test_an_unaligned_address_and_an_unknown_instruction_may_take_any_time():

@@ -63,6 +63,8 @@ def _timing(base: Figures | None, head: Figures) -> Iterator[Objection]:
             yield Objection(topic, f"timing went from {base.timing} to {head.timing}")
         elif head.timing == "public" != base.timing:
             yield Objection(topic, f"timing was {base.timing}, and now no input is secret")
+        elif head.timing is None and head.status == "pass":
+            yield Objection(topic, f"timing was {base.timing}, and now has no verdict")
         elif head.fails_on == "timing" != base.fails_on:
             yield Objection(topic, head.findings[0].text)
         return

@@ -168,28 +168,44 @@ class Declaration(BaseModel):
     """A phrase such as `32 bytes` or `its result`."""
     address: int | None = None
     """Of the call of CB_DECLASSIFY."""
+    callers: list[Caller] = []
+    """The call stack when it was first reached, innermost first."""
+    call_stacks: int = 1
+    """How many call stacks through these same functions reached it."""
     used: bool = True
     """Whether it freed anything. One in the manifest may name a function that was inlined."""
 
     @property
-    def key(self) -> tuple[str, str, str]:
+    def key(self) -> tuple[str, ...]:
         """What edits elsewhere leave alone. Several declarations of one function may share it."""
-        return self.origin, source_name(self.function), self.what
+        functions = (self.function, *(caller.function for caller in self.callers))
+        return self.origin, self.what, *map(source_name, functions)
 
     def describe(self) -> str:
+        caller = f" for {self.callers[0].function}" if self.callers else ""
         unused = "" if self.used else "; it freed nothing"
-        return f"{self.function} reveals {self.what} (declared in the {self.origin}{unused})"
+        return (
+            f"{self.function} reveals {self.what}{caller} (declared in the {self.origin}{unused})"
+        )
+
+    def covers(self, other: "Declaration") -> bool:
+        """Whether `other`, of a later build, can be this one and frees no more."""
+        frees_no_more = other.call_stacks <= self.call_stacks and (self.used or not other.used)
+        return self.key == other.key and frees_no_more
 
 
 def new_declarations(
     before: Sequence[Declaration], after: Sequence[Declaration]
 ) -> list[Declaration]:
-    """Return the declarations of `after` that `before` doesn't account for."""
-    left = [declaration.key for declaration in before]
+    """Return the declarations of `after` that `before` doesn't account for.
+
+    A further call of a declared function is new too, since it reveals a further value.
+    """
+    left = sorted(before, key=lambda declaration: (declaration.used, declaration.call_stacks))
     new = []
     for declaration in after:
-        if declaration.key in left:
-            left.remove(declaration.key)
+        if match := next((old for old in left if old.covers(declaration)), None):
+            left.remove(match)
         else:
             new.append(declaration)
     return new

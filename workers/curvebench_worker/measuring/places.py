@@ -9,7 +9,7 @@ from curvebench_common.images.elf import Program
 from curvebench_common.images.image import Image
 from curvebench_common.results.leaks import Caller, Declaration, Declassify, Place, source_name
 from curvebench_common.results.measurements import Timing
-from curvebench_worker.runners.findings import Findings, Revelation, Sighting
+from curvebench_worker.runners.findings import Calls, Findings, Revelation, Sighting
 
 
 def places_of(findings: Findings, image: Image) -> list[Place]:
@@ -17,7 +17,7 @@ def places_of(findings: Findings, image: Image) -> list[Place]:
     program, target = image.program, TARGETS[image.target]
     chains: dict[tuple[object, ...], list[tuple[Sighting, list[Caller]]]] = defaultdict(list)
     for sighting in reversed(findings.sightings):
-        callers = list(_callers(sighting, program))
+        callers = list(_callers(sighting.address, sighting.calls, program))
         names = (caller.function for caller in callers)
         chains[sighting.address, sighting.kind, *names].append((sighting, callers))
     places = []
@@ -36,8 +36,15 @@ def places_of(findings: Findings, image: Image) -> list[Place]:
         )
         places.append(place)
     for declared in image.plan.declassify:
-        for place in _freed_by(declared, places):
-            place.declared = True
+        meant = _meant_by(declared, places)
+        fits = len({place.address for place in meant}) <= (
+            declared.addresses or declared.branches or 0
+        )
+        for place in meant:
+            if fits:
+                place.declared = True
+            else:  # the tracker took it for free, and didn't follow what its ways leave behind
+                place.timing = "leaks"
     return sorted(places, key=lambda each: (each.declared, each.timing != "leaks", each.address))
 
 
@@ -47,28 +54,41 @@ def verdict_of(places: Iterable[Place]) -> Timing:
 
 
 def declarations_of(findings: Findings, places: Sequence[Place], image: Image) -> list[Declaration]:
-    """One in the manifest that freed nothing is listed only where that may explain a place.
+    """Return one for each declaration and chain of functions that reached it.
 
-    It may as well be meant for another of the strategy's operations.
+    One in the manifest that freed nothing is listed only where that may explain a place, as it may
+    well be meant for another of the strategy's operations.
     """
-    in_source = (each for each in findings.revelations if each.declassify is None)
-    listed = [_in_source(each, image.program) for each in sorted(in_source, key=lambda r: r.call)]
+    chains: dict[tuple[object, ...], Declaration] = {}
+    for revelation in findings.revelations:
+        if revelation.freed_any or revelation.declassify is None:
+            met = _declaration(revelation, image.program)
+            first = chains.setdefault((met.address, met.used, *met.key), met)
+            first.call_stacks += first is not met
+    listed = list(chains.values())
     freed = {each.declassify for each in findings.revelations if each.freed_any}
     for declared in image.plan.declassify:
-        used = declared in freed or bool(_freed_by(declared, places))
-        if used or verdict_of(places) != "constant":
-            function, what = declared.function, declared.what
-            listed.append(Declaration(origin="manifest", function=function, what=what, used=used))
+        used = any(place.declared for place in _meant_by(declared, places))
+        if declared not in freed and (used or verdict_of(places) != "constant"):
+            listed.append(in_manifest(declared, used))
     return listed
 
 
-def _in_source(revelation: Revelation, program: Program) -> Declaration:
+def in_manifest(declared: Declassify, used: bool = True) -> Declaration:
+    return Declaration(origin="manifest", function=declared.function, what=declared.what, used=used)
+
+
+def _declaration(revelation: Revelation, program: Program) -> Declaration:
+    callers = list(_callers(revelation.function, revelation.calls, program))
+    if revelation.declassify:
+        return in_manifest(revelation.declassify).model_copy(update={"callers": callers})
     size = revelation.most_bytes
     return Declaration(
         origin="source",
-        function=program.function_at(revelation.call),
+        function=callers[0].function,
         what=f"{size:,} byte{'s' * (size != 1)}",
-        address=revelation.call,
+        address=callers[0].address,
+        callers=callers[1:],
         used=revelation.freed_any,
     )
 
@@ -79,10 +99,9 @@ def _timing(sighting: Sighting, target: Target) -> Literal["constant-cycles", "l
     return "leaks" if in_cache or varies else "constant-cycles"
 
 
-def _callers(sighting: Sighting, program: Program) -> Iterator[Caller]:
+def _callers(inner: int, calls: Calls, program: Program) -> Iterator[Caller]:
     """A function that went on to another by a jump is listed too, by its first instruction."""
-    inner = sighting.address
-    for call, entry in sighting.calls:
+    for call, entry in calls:
         if program.function_at(entry) != program.function_at(inner):
             yield Caller(function=program.function_at(entry), address=entry)
         if call:
@@ -90,13 +109,9 @@ def _callers(sighting: Sighting, program: Program) -> Iterator[Caller]:
         inner = call
 
 
-def _freed_by(declared: Declassify, places: Sequence[Place]) -> list[Place]:
-    """If the function has more such instructions than were declared, none of them is free."""
+def _meant_by(declared: Declassify, places: Sequence[Place]) -> list[Place]:
     own = [p for p in places if declared.function in (p.function, source_name(p.function))]
     if declared.addresses:
-        meant = [place for place in own if place.kind == "address"]
-    else:
-        slow_conditions = (p for p in own if p.kind == "condition" and p.timing == "leaks")
-        meant = [*(place for place in own if place.kind == "branch"), *slow_conditions]
-    allowed = declared.addresses or declared.branches or 0
-    return meant if len({place.address for place in meant}) <= allowed else []
+        return [place for place in own if place.kind == "address"]
+    slow_conditions = (p for p in own if p.kind == "condition" and p.timing == "leaks")
+    return [*(p for p in own if p.kind == "branch"), *slow_conditions] if declared.branches else []

@@ -4,12 +4,13 @@ The tracker takes no input's value for granted, whether public or secret. So one
 for all calls with the same arguments and the same trace, and only one of those is tracked.
 """
 
+from collections import deque
 from collections.abc import Sequence
 
 from curvebench_common.images.image import Image
-from curvebench_common.results.leaks import Place
+from curvebench_common.results.leaks import source_name
 from curvebench_common.results.measurements import Divergence, Measurement, timing_is_worse
-from curvebench_worker.measuring.places import declarations_of, places_of, verdict_of
+from curvebench_worker.measuring.places import declarations_of, in_manifest, places_of, verdict_of
 from curvebench_worker.measuring.residue import residue_of
 from curvebench_worker.measuring.timing import (
     Pair,
@@ -23,8 +24,6 @@ from curvebench_worker.runners.findings import Tracked
 from curvebench_worker.runners.interface import Session, Tracker
 
 MAX_PLACES = 200
-LEAKY_CYCLES = 300_000_000
-"""Code that leaks has a path for every secret. Once it is sure to, this much of it is tracked."""
 
 
 def add_verdict(
@@ -36,7 +35,7 @@ def add_verdict(
     if tracker is None:
         _add_sampled(result, pairs, session, image)
         return
-    tracking = _Tracking(tracker, image)
+    tracking = _Tracking(tracker)
     calls = tracking.of_each_path(trials)
     if not any(call.sources for call in calls):
         result.timing = "public"
@@ -44,7 +43,8 @@ def add_verdict(
     findings = tracker.findings()
     places = places_of(findings, image)
     for place in places:
-        if place.both_ways and place.timing == "leaks" and not place.declared:
+        went_several_ways = place.kind == "branch" and place.both_ways is not False
+        if went_several_ways and place.timing == "leaks" and not place.declared:
             place.spread = place.spread or result.secret_spread or None
     result.timing, result.timing_basis = verdict_of(places), "tracked"
     result.places, result.places_omitted = places[:MAX_PLACES], len(places[MAX_PLACES:])
@@ -71,7 +71,11 @@ def _add_sampled(result: Measurement, pairs: list[Pair], session: Session, image
     result.timing, witness = timing_verdict(pairs)
     result.stack_wiped = stack_is_wiped(pairs)
     result.divergence = _divergence(witness, session, image)
-    declares = image.plan.declassify or "cb_declassify" in image.program.addresses
+    linked = {source_name(each.name) for each in image.program.functions} | {
+        *image.program.addresses
+    }
+    result.declarations = [in_manifest(d) for d in image.plan.declassify if d.function in linked]
+    declares = result.declarations or "cb_declassify" in linked
     if declares and result.timing == "leaks":
         result.timing = None
         result.detail = result.detail or (
@@ -94,10 +98,9 @@ def _divergence(witness: Pair | None, session: Session, image: Image) -> Diverge
 
 
 class _Tracking:
-    def __init__(self, tracker: Tracker, image: Image) -> None:
-        self._tracker, self._image = tracker, image
+    def __init__(self, tracker: Tracker) -> None:
+        self._tracker = tracker
         self._done: dict[int, Tracked] = {}  # by the trial's identity
-        self._cycles = 0
 
     def of_each_path(self, trials: Sequence[Trial]) -> list[Tracked]:
         """Calls that came before the tracker learned that a branch is balanced are tracked again.
@@ -107,15 +110,12 @@ class _Tracking:
         paths: dict[object, Trial] = {}
         for trial in trials:
             paths.setdefault((trial.outcome.trace, trial.call.arguments, trial.call.secrets), trial)
-        waiting = list(paths.values())
+        waiting, up_to_date = deque(paths.values()), []
         while waiting:
-            again = 0
-            for count, trial in enumerate(waiting, 1):
-                if self._track(trial).learned:
-                    again = count
-                if self._cycles > LEAKY_CYCLES and len(self._done) > 1 and self._surely_leaks():
-                    return list(self._done.values())
-            waiting = waiting[:again]
+            up_to_date.append(waiting.popleft())
+            if self._track(up_to_date[-1]).learned:
+                waiting += up_to_date
+                up_to_date = []
         return list(self._done.values())
 
     def revealing_the_same(self, pairs: Sequence[Pair]) -> list[Pair]:
@@ -131,15 +131,5 @@ class _Tracking:
         return (self._done.get(id(trial)) or self._track(trial)).revealed
 
     def _track(self, trial: Trial) -> Tracked:
-        self._cycles += trial.outcome.cycles
         self._done[id(trial)] = self._tracker.track(trial.call)
         return self._done[id(trial)]
-
-    def _surely_leaks(self) -> bool:
-        return any(map(_is_past_hope, places_of(self._tracker.findings(), self._image)))
-
-
-def _is_past_hope(place: Place) -> bool:
-    """A branch or a condition that has gone only one way may yet prove balanced."""
-    may_balance = place.both_ways is False or (place.kind == "condition" and not place.spread)
-    return place.timing == "leaks" and not place.declared and not may_balance

@@ -5,6 +5,12 @@ from dataclasses import dataclass
 from curvebench_common.chips.targets import Memory
 from curvebench_common.results.leaks import Declassify, PlaceKind
 
+Calls = tuple[tuple[int, int], ...]
+"""Each call instruction under way and the address that it led to, innermost first.
+
+The harness's own call of the operation has the address 0.
+"""
+
 
 @dataclass(frozen=True)
 class Tracked:
@@ -32,17 +38,14 @@ class Sighting:
 
     kind: PlaceKind
     address: int
-    calls: tuple[tuple[int, int], ...]
-    """Each call instruction and the address that it led to, innermost first.
-
-    The harness's own call of the operation has the address 0.
-    """
+    calls: Calls
     sources: frozenset[str]
     memories: frozenset[Memory]
     """Those that it was seen to access."""
     time_varies: bool
     """Whether the instruction set lets its time depend on the secret, even without a cache."""
-    both_ways: bool
+    both_ways: bool | None
+    """None for a jump to a computed address."""
     balanced: bool
     """Whether both ways ran, and always took the same cycles."""
     spread: int
@@ -50,11 +53,13 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Revelation:
-    """A declaration of a value, as one call instruction reached it."""
+    """A declaration of a value, as one call stack reached it."""
 
     declassify: Declassify | None
     """None for CB_DECLASSIFY."""
-    call: int
+    function: int
+    """The address of the declared function, or of `cb_declassify`."""
+    calls: Calls
     most_bytes: int
     freed_any: bool
 

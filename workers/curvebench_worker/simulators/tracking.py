@@ -1,5 +1,6 @@
 """Asks a simulator to follow the secrets. The other end is in the folder tracker/."""
 
+import re
 import struct
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, IntFlag
@@ -14,14 +15,14 @@ from curvebench_common.results.leaks import (
     PlaceKind,
     source_name,
 )
-from curvebench_worker.runners.findings import Findings, Revelation, Sighting, Tracked
+from curvebench_worker.runners.findings import Calls, Findings, Revelation, Sighting, Tracked
 from curvebench_worker.runners.interface import Call
 from curvebench_worker.simulators.pipe import Command, Pipe, call_message, words
 
 _TRACKED = struct.Struct("<QII")
 _SIGHTING = struct.Struct("<Q4I")
 _CALL = struct.Struct("<II")
-_USE = struct.Struct("<4I")
+_USE = struct.Struct("<3I")
 _HARNESS_SOURCES = {"cb_random_bytes": RANDOM_BYTES, "cb_secret": MARKED_SECRET}
 
 
@@ -41,6 +42,7 @@ class _Trait(IntFlag):
     TIME_VARIES = 4
     BOTH_WAYS = 8
     BALANCED = 16
+    COMPUTED = 32
 
 
 _MEMORIES: dict[Memory, _Trait] = {"ram": _Trait.TOUCHES_RAM, "flash": _Trait.TOUCHES_FLASH}
@@ -89,23 +91,29 @@ class SimulatorTracker:
     def findings(self) -> Findings:
         self._pipe.send(words(Command.FINDINGS))
         sightings = [self._sighting() for _ in range(self._pipe.word())]
-        revelations = [
-            Revelation(self._hooks[index][1], call, most_bytes, bool(freed))
-            for index, call, most_bytes, freed in _USE.iter_unpack(self._pipe.counted(_USE.size))
-            if self._hooks[index][0].action != _Action.MARK_OUTPUT
-        ]
+        revelations = []
+        for _ in range(self._pipe.word()):
+            index, most_bytes, freed = _USE.unpack(self._pipe.read(_USE.size))
+            (hook, declared), calls = self._hooks[index], self._calls()
+            if hook.action != _Action.MARK_OUTPUT:
+                revelations.append(
+                    Revelation(declared, hook.function, calls, most_bytes, freed > 0)
+                )
         return Findings(sightings, revelations)
+
+    def _calls(self) -> Calls:
+        return tuple(_CALL.iter_unpack(self._pipe.counted(_CALL.size)))
 
     def _sighting(self) -> Sighting:
         spread, address, kind, traits, sources = _SIGHTING.unpack(self._pipe.read(_SIGHTING.size))
         return Sighting(
             kind=get_args(PlaceKind)[kind],
             address=address,
-            calls=tuple(_CALL.iter_unpack(self._pipe.counted(_CALL.size))),
+            calls=self._calls(),
             sources=self._names(sources),
             memories=frozenset(memory for memory, trait in _MEMORIES.items() if traits & trait),
             time_varies=bool(traits & _Trait.TIME_VARIES),
-            both_ways=bool(traits & _Trait.BOTH_WAYS),
+            both_ways=None if traits & _Trait.COMPUTED else bool(traits & _Trait.BOTH_WAYS),
             balanced=bool(traits & _Trait.BALANCED),
             spread=spread,
         )
@@ -139,7 +147,9 @@ def _hooks_of(declared: Declassify, program: Program) -> Iterator[_Hook]:
     for function in program.functions:
         is_it = declared.function == function.name
         is_alias = program.addresses.get(declared.function) == function.address
-        # A copy that the compiler has made of a function may take other arguments.
+        # A copy that the compiler has made may take other arguments, and a part may return less.
         is_copy = not argument and declared.function == source_name(function.name)
+        if declared.result and re.search(r"\.(part|isra|cold)\b", function.name):
+            is_copy = False
         if is_it or is_alias or is_copy:
             yield _Hook(action, function.address, (argument or 1) - 1, declared.bytes or 0)

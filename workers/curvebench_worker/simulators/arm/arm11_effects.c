@@ -103,7 +103,7 @@ static void pack_extend_or_reverse(uint32_t op) {
     unsigned rotation = 8 * arm_bits(op, 11, 10);
     slot n = optional(N(op)), m = REGISTER(M(op));
     if (first == 0 && second % 2 == 0)
-        arm_pack(d, n, m, arm_bit(op, 6), arm_bits(op, 11, 7));
+        arm_pack(d, REGISTER(N(op)), m, arm_bit(op, 6), arm_bits(op, 11, 7));
     else if ((first & 2 && second % 2 == 0) || (first % 4 == 2 && second == 1))
         arm_saturate(d, m, NO_SLOT, NO_SLOT);
     else if (second == 3 && first % 4 == 0)

@@ -139,8 +139,12 @@ static bool is_among(slot wanted, const slot *data, unsigned count) {
 void arm_transfer(const struct arm_access *access, const slot *data, unsigned count, bool is_signed,
                   slot step) {
     slot base = access->base == ARM_NO_REGISTER ? NO_SLOT : REGISTER(access->base), index = NO_SLOT;
+    if (access->index == ARM_PC || (step && !base)) { /* the architecture leaves both open */
+        EFFECT(UNKNOWN);
+        return;
+    }
     if (access->index != ARM_NO_REGISTER)
-        index = arm_shift_by_constant(arm_read(access->index), access->shift_kind, access->shift,
+        index = arm_shift_by_constant(REGISTER(access->index), access->shift_kind, access->shift,
                                       false);
     bool loads_base = !access->stores && is_among(base, data, count);
     struct effect effect = {
@@ -160,9 +164,9 @@ void arm_transfer(const struct arm_access *access, const slot *data, unsigned co
     }
     if (is_signed)
         EFFECT(SIGN_EXTEND, .to = *data, .a = *data, .amount = 8 * effect.amount);
-    if (step && base && loads_base) /* the architecture leaves open which of the two wins */
+    if (step && loads_base) /* the architecture leaves open which of the two wins */
         EFFECT(MIX, .to = base, .a = base, .b = effect.a, .c = step);
-    else if (step && base)
+    else if (step)
         EFFECT(ADD, .to = base, .a = base, .b = step);
 }
 
@@ -172,7 +176,7 @@ void arm_transfer_list(const struct arm_access *access, uint16_t list, slot step
     for (unsigned number = 0; number < 16; number++)
         if (arm_bit(list, number))
             data[count++] = REGISTER(number);
-    if (count)
+    if (count && access->base != ARM_NO_REGISTER)
         arm_transfer(access, data, count, false, step);
     else
         EFFECT(UNKNOWN);

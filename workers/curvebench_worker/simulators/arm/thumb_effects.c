@@ -342,7 +342,9 @@ void arm_describe(uint32_t address, uint32_t word, unsigned context) {
     instruction it = thumb_decode(address, word);
     arm_begin(&it.common, address + 4, context ? context - ARM_IN_IT_BLOCK : it.common.condition);
     describing.is_slow |= it.kind != THUMB_SIMPLE;
-    if (it.common.size == 4)
+    if (context && it.common.it_length)
+        EFFECT(UNKNOWN);
+    else if (it.common.size == 4)
         wide(&it, it.common.encoding);
     else
         narrow(&it, it.common.encoding, !context);

@@ -36,7 +36,8 @@ struct branch {
 static struct open_branch {
     struct place *place;
     struct trail *trail; /* if it is being recorded */
-    uint64_t start_cycles, written, serial;
+    uint64_t start_cycles, serial;
+    uint64_t written, written_by_callee;
     uint32_t sources, lowest_store, highest_store;
     unsigned depth;
     bool has_way;
@@ -72,6 +73,7 @@ void branch_open(struct place *place, uint32_t sources, uint64_t writes) {
     open->trail = NULL;
     open->start_cycles = observer.cycles;
     open->written = writes;
+    open->written_by_callee = 0;
     open->serial = ++newest_serial;
     open->sources = sources;
     open->lowest_store = UINT32_MAX;
@@ -118,7 +120,7 @@ static void find_telling_slots(const struct open_branch *open) {
     struct branch *branch = open->place->branch;
     uint64_t telling = 0;
     for (slot each = FLAG_C; each < LASTING_SLOTS; each++) {
-        bool is_written = open->written >> each & 1;
+        bool is_written = (open->written | open->written_by_callee) >> each & 1;
         uint32_t step = (slots[each].bits - open->before[each].bits) & slot_mask(each);
         if (!is_written)
             step = 0;
@@ -129,8 +131,6 @@ static void find_telling_slots(const struct open_branch *open) {
     }
     branch->has_steps = true;
     telling &= ~slot_set(instruction_set.stack_pointer);
-    if (branch->join == RETURNED)
-        telling &= ~instruction_set.preserved;
     tracked.learned |= (telling & ~branch->telling) != 0;
     branch->telling |= telling;
 }
@@ -176,13 +176,28 @@ static bool extend_trail(struct open_branch *open, uint32_t address, bool is_las
     return false;
 }
 
+/* A callee-saved register that a function last loads from memory counts as restored. */
+static void note_writes(struct open_branch *open, const struct description *it) {
+    uint64_t restored = it->loads & instruction_set.preserved;
+    if (call_depth > open->depth) {
+        open->written_by_callee = (open->written_by_callee | it->writes) & ~restored;
+        return;
+    }
+    open->written |= open->written_by_callee | it->writes;
+    open->written_by_callee = 0;
+    if (open->place->branch->join == RETURNED)
+        open->written &= ~restored;
+}
+
 /* Return whether it stays open. */
-static bool follow(struct open_branch *open, uint32_t address, uint64_t writes) {
+static bool follow(struct open_branch *open, uint32_t address, const struct description *it) {
     struct place *place = open->place;
     if (!open->has_way && !take_way(open, address))
         return false;
-    if (call_depth > open->depth)
+    if (call_depth > open->depth) {
+        note_writes(open, it);
         return true;
+    }
     if (call_depth < open->depth)
         address = RETURNED;
     bool is_last = address == RETURNED || address == place->address;
@@ -195,13 +210,13 @@ static bool follow(struct open_branch *open, uint32_t address, uint64_t writes) 
         return false;
     }
     place->is_unbounded |= is_last;
-    open->written |= writes;
+    note_writes(open, it);
     return !is_last;
 }
 
-/* `writes` are those of the instruction at `address`. */
-void branches_arrive(uint32_t address, uint64_t writes) {
+/* `it` is the instruction at `address`. */
+void branches_arrive(uint32_t address, const struct description *it) {
     for (unsigned index = open_branches; index-- > 0;)
-        if (!follow(&opened[index], address, writes) && index != --open_branches)
+        if (!follow(&opened[index], address, it) && index != --open_branches)
             opened[index] = opened[open_branches];
 }

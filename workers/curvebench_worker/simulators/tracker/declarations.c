@@ -1,10 +1,8 @@
 /* Functions at which values become public or secret: the harness's, and those that the manifest
  * names. Each is caught at its first instruction, where the ABI says where the arguments are. */
-#include <stdlib.h>
-
 #include "tracking.h"
 
-enum { MAX_AWAITED = 1024 };
+enum { MAX_AWAITED = 1024, MAX_USES = 4096 };
 
 /* As tracking.py sends them. */
 enum action {
@@ -24,8 +22,12 @@ static struct declaration {
 } * declarations;
 static unsigned declaration_count;
 
-/* A declaration, as one call instruction reaches it. */
-static struct use { uint32_t declaration, call, most_bytes, has_freed; } * uses;
+/* A declaration, as one call stack reaches it. */
+static struct use {
+    uint32_t declaration, most_bytes, has_freed;
+    uint64_t stack_hash;
+    struct call_trace *trace;
+} * uses;
 static unsigned use_count;
 
 static struct awaited {
@@ -40,6 +42,7 @@ void tracker_receive_declarations(void) {
     declaration_count = receive_word();
     declarations = allocate((declaration_count + 1) * sizeof *declarations);
     receive(declarations, declaration_count * sizeof *declarations);
+    uses = allocate((MAX_USES + declaration_count) * sizeof *uses);
     effects_open();
     shadow_open();
 }
@@ -99,14 +102,21 @@ static void apply(struct use *use, struct region memory) {
         use->has_freed |= shadow_reveal(memory);
 }
 
-static unsigned use_of(unsigned declaration, uint32_t call) {
-    for (unsigned index = 0; index < use_count; index++)
-        if (uses[index].declaration == declaration && uses[index].call == call)
+/* The last instruction counts too, as it may be a tail call. Past the limit, further call stacks
+ * are counted with another. */
+static unsigned use_of(unsigned declaration) {
+    uint64_t stack_hash = hashed(call_frames[call_depth - 1].hash, observer.address);
+    unsigned other = use_count;
+    for (unsigned index = 0; index < use_count; index++) {
+        if (uses[index].declaration != declaration)
+            continue;
+        if (uses[index].stack_hash == stack_hash)
             return index;
-    uses = realloc(uses, (use_count + 1) * sizeof *uses);
-    if (!uses)
-        bench_failure("out of memory");
-    uses[use_count] = (struct use){declaration, call, 0, false};
+        other = index;
+    }
+    if (use_count >= MAX_USES && other != use_count)
+        return other;
+    uses[use_count] = (struct use){declaration, 0, false, stack_hash, call_stack_trace()};
     return use_count++;
 }
 
@@ -115,7 +125,7 @@ void declarations_enter(uint32_t function) {
         const struct declaration *declaration = &declarations[index];
         if (declaration->function != function || declaration->action >= FREE_BRANCHES)
             continue;
-        unsigned use = use_of(index, observer.address);
+        unsigned use = use_of(index);
         struct region memory = {0, 0};
         if (declaration->action >= REVEAL_INPUT) {
             memory.start = argument(declaration->argument);
@@ -139,6 +149,10 @@ void declarations_return(void) {
 
 void declarations_reply(void) {
     reply_word(use_count);
-    if (use_count)
-        reply(uses, use_count * sizeof *uses);
+    for (const struct use *use = uses; use < uses + use_count; use++) {
+        reply_word(use->declaration);
+        reply_word(use->most_bytes);
+        reply_word(use->has_freed);
+        call_stack_reply(use->trace);
+    }
 }

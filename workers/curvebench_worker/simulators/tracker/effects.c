@@ -61,6 +61,8 @@ slot effect_add(struct effect effect) {
         simplify_equal_operands(&effect);
     describing.changes_way |= effect.kind == EFFECT_BRANCH || effect.kind == EFFECT_JUMP;
     describing.writes |= written_by(&effect);
+    if (effect.kind == EFFECT_LOAD)
+        describing.loads |= slot_set(effect.to);
     effects[describing.effect_count++] = effect;
     return effect.to;
 }
@@ -87,8 +89,6 @@ static __attribute__((noinline)) struct instruction_effects *describe(uint32_t a
     describing = (struct description){0};
     next_temporary = FIRST_TEMPORARY;
     describe_instruction(address, context);
-    if (describing.calls)
-        describing.writes |= result_slots();
     size_t size = describing.effect_count * sizeof *effects;
     struct instruction_effects *it = allocate(sizeof *it + size);
     it->description = describing;

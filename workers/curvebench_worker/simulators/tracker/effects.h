@@ -98,6 +98,7 @@ slot effect_insert(slot to, slot rest, slot from, unsigned low, unsigned count);
 
 struct description {
     uint64_t writes;   /* the lasting slots that it may change */
+    uint64_t loads;    /* those of them that it fills from memory */
     slot condition[3]; /* the flags that decide whether it takes effect at all */
     uint8_t length;    /* in bytes */
     uint8_t effect_count;

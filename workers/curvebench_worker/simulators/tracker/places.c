@@ -3,15 +3,15 @@
 
 #include "tracking.h"
 
-enum { BUCKETS = 1 << 16, MAX_SIGHTINGS = 20000, MAX_FRAMES = 32 };
+enum { BUCKETS = 1 << 16, MAX_SIGHTINGS = 20000 };
 
 /* A place with one call stack. */
 struct sighting {
     struct place *place;
     struct sighting *next, *next_in_bucket;
     uint64_t stack_hash;
-    uint32_t sources, depth;
-    uint32_t frames[][2]; /* call and entry, innermost first */
+    uint32_t sources;
+    struct call_trace *trace;
 };
 
 static struct sighting *by_stack[BUCKETS], *newest;
@@ -37,15 +37,10 @@ static struct listed_place *listed_at(enum place_kind kind, uint32_t address) {
 }
 
 static struct sighting *new_sighting(struct place *place) {
-    unsigned depth = call_depth < MAX_FRAMES ? call_depth : MAX_FRAMES;
-    struct sighting *sighting = allocate(sizeof *sighting + depth * sizeof *sighting->frames);
+    struct sighting *sighting = allocate(sizeof *sighting);
     sighting->place = place;
     sighting->stack_hash = call_frames[call_depth - 1].hash;
-    sighting->depth = depth;
-    for (unsigned index = 0; index < depth; index++) {
-        sighting->frames[index][0] = call_frames[call_depth - 1 - index].call;
-        sighting->frames[index][1] = call_frames[call_depth - 1 - index].entry;
-    }
+    sighting->trace = call_stack_trace();
     sighting->next = newest;
     sighting_count++;
     return newest = sighting;
@@ -74,7 +69,8 @@ void place_took(struct place *place, uint64_t cycles) {
 }
 
 bool place_is_balanced(const struct place *place) {
-    return place->ways == 3 && !place->is_unbounded && place->least_cycles == place->most_cycles;
+    return place->ways == 3 && !place->is_unbounded && !(place->traits & COMPUTED) &&
+           place->least_cycles == place->most_cycles;
 }
 
 void places_forget(void) {
@@ -88,6 +84,7 @@ void places_forget(void) {
             branch_forget(place->branch);
             free(place);
         }
+        free(sighting->trace);
         free(sighting);
     }
     sighting_count = 0;
@@ -105,7 +102,6 @@ void places_reply(void) {
         reply_word(place->traits | (place->ways == 3 ? BOTH_WAYS : 0) |
                    (place_is_balanced(place) ? BALANCED : 0));
         reply_word(sighting->sources);
-        reply_word(sighting->depth);
-        reply(sighting->frames, sighting->depth * sizeof *sighting->frames);
+        call_stack_reply(sighting->trace);
     }
 }

@@ -19,7 +19,7 @@ static void note_branch(uint32_t sources, bool has_two_ways) {
     if (has_two_ways)
         branch_open(place, sources, current.writes);
     else
-        place->is_unbounded = true;
+        place->traits |= COMPUTED;
 }
 
 static void time_instruction(struct place *place) {
@@ -270,7 +270,7 @@ static __attribute__((noinline)) void apply_on_secret(const struct instruction_e
     place->ways |= 1 << step->fails;
     if (it->description.is_slow)
         time_instruction(place);
-    if (place->is_declared)
+    if (place->is_declared && it->description.is_slow)
         tracked.revealed = hashed(tracked.revealed, step->fails);
 
     struct value before[LASTING_SLOTS];
@@ -294,7 +294,7 @@ static void settle(uint32_t address) {
     if (current.reveals_way)
         tracked.revealed = hashed(tracked.revealed, address);
     if (current.has_jumped)
-        call_stack_arrive(address);
+        call_stack_arrive(current.address, address);
     current.timed = NULL;
     current.is_unsettled = current.has_jumped = current.reveals_way = false;
 }
@@ -310,10 +310,10 @@ void tracker_step(const struct step *step) {
     if (current.is_unsettled) {
         settle(step->address);
         if (open_branches)
-            branches_arrive(step->address, description->writes);
+            branches_arrive(step->address, description);
         declarations_return();
     } else if (unlikely(open_branches)) {
-        branches_arrive(step->address, description->writes);
+        branches_arrive(step->address, description);
     }
     if (unlikely(it->is_declared) && enters_function(step->address))
         declarations_enter(step->address);
@@ -353,6 +353,6 @@ void steps_start(void) {
 void steps_finish(void) {
     settle(image.exit);
     call_depth = 0;
-    branches_arrive(image.exit, 0);
+    branches_arrive(image.exit, &(struct description){0});
     declarations_return();
 }

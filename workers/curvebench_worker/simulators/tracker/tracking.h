@@ -64,7 +64,9 @@ extern struct call_frame {
 extern unsigned call_depth;
 void call_stack_start(void);
 void call_stack_call(uint32_t address, unsigned length);
-void call_stack_arrive(uint32_t address); /* after any jump, call or return */
+void call_stack_arrive(uint32_t from, uint32_t address); /* after any jump, call or return */
+struct call_trace *call_stack_trace(void);               /* a copy, for the caller to free */
+void call_stack_reply(const struct call_trace *trace);
 
 /* places.c */
 enum place_kind { PLACE_BRANCH, PLACE_ADDRESS, PLACE_CONDITION, PLACE_DIVISION, PLACE_UNKNOWN };
@@ -74,6 +76,7 @@ enum trait {
     TIME_VARIES = 4, /* with the secret, for all that the instruction set promises */
     BOTH_WAYS = 8,
     BALANCED = 16, /* both ways ran, and always took the same cycles */
+    COMPUTED = 32, /* a jump that may have any number of ways */
 };
 struct place {
     uint32_t address, kind, traits;
@@ -94,7 +97,7 @@ extern unsigned open_branches;
 void branches_start(void);
 void branch_forget(struct branch *branch);
 void branch_open(struct place *place, uint32_t sources, uint64_t writes);
-void branches_arrive(uint32_t address, uint64_t writes);
+void branches_arrive(uint32_t address, const struct description *it);
 void branches_note_store(uint32_t address, unsigned bytes);
 
 /* declarations.c */
