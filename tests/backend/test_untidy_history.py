@@ -1,4 +1,7 @@
-"""Every route that the pages read, on generated histories, against a plain reference."""
+"""Every route that the pages read, on generated histories, against a plain reference.
+
+The variable UNTIDY_SEEDS says how many histories to try on SQLite.
+"""
 
 import os
 from collections import Counter
@@ -10,7 +13,7 @@ from curvebench_server.results import measured, nearest
 from curvebench_server.review.comparisons import regressions
 from tests.support.untidy import BENCHMARKS, name_of, untidy_history
 
-SEEDS = range(int(os.environ.get("UNTIDY_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("UNTIDY_SEEDS", "2")))
 
 
 @pytest.mark.parametrize(

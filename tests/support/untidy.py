@@ -93,7 +93,8 @@ def untidy_history(api, repository, seed, commits=22, runs=12):
     """Make branches and merges, and leave full, narrow, cancelled and open runs on them."""
     pick, history = random.Random(seed), History()
     _grow(history, repository, pick, commits)
-    reachable = sorted({c for tip in history.branches.values() for c in history.ancestors(tip)})
+    held = {commit for tip in history.branches.values() for commit in history.ancestors(tip)}
+    reachable = [commit for commit in history.parents if commit in held]
     started = {}
     for number in range(runs):
         ends = "open" if number >= runs - 2 else pick.choice(["finished"] * 5 + ["cancelled"])
@@ -103,10 +104,15 @@ def untidy_history(api, repository, seed, commits=22, runs=12):
         filters = {kind: [name] for kind, name in pick.sample(list(names), narrowed)}
         run = api.start(ref=commit, **filters)
         started[run] = commit, filters
-        api.worker.build(*images(history.code[commit], filters))
+        builds = images(history.code[commit], filters)
+        if ends == "finished":
+            api.worker.build(*builds)
+        else:
+            job = api.worker.claim("builds")
+            job.post_builds(*builds[:3], total=len(builds)).raise_for_status()
         do_jobs(api, None if ends == "finished" else 1)
         if ends == "cancelled":
-            api.admin.post(f"runs/{run}/cancel")
+            api.admin.post(f"runs/{run}/cancel").raise_for_status()
     for run in api.get("runs"):
         commit, filters = started[run["id"]]
         history.measured |= {(commit, name_of(row)) for row in api.get("results", run=run["id"])}
@@ -132,7 +138,7 @@ def _grow(history, repository, pick, commits):
             code |= pick.sample(list(history.code[tips[other]].items()), 3)
             if other != "main" and pick.random() < 0.5:
                 del tips[other]
-        elif pick.random() < 0.15 and len(code) > 5:
+        elif pick.random() < 0.3 and len(code) > 5:
             del code[pick.choice(list(code))]
         else:
             for benchmark in pick.sample(BENCHMARKS, pick.choice([0, 1, 3])):

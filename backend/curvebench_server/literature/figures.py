@@ -11,9 +11,11 @@ from curvebench_common.chips.targets import TARGETS
 from curvebench_common.literature import PAPERS, PublishedFigure
 from curvebench_common.results.measurements import Method, Timing
 from curvebench_server.projects.lookup import summaries
+from curvebench_server.projects.models import Project
+from curvebench_server.projects.schemas import CommitSummary
 from curvebench_server.results.judged import figures_of, judged_cells
 from curvebench_server.results.models import Build, Entry, of_entries
-from curvebench_server.results.nearest import Found, Lookback
+from curvebench_server.results.nearest import Found, Lookback, position_of
 from curvebench_server.results.store import SeriesName
 from curvebench_server.storage.base import one_of
 
@@ -79,6 +81,10 @@ def _differences(figure: PublishedFigure) -> Iterator[str]:
         yield "A modelled figure of ours only estimates what such a chip would count."
 
 
+Key = tuple[str, str]
+"""A target and an operation."""
+
+
 class _Row(NamedTuple):
     name: SeriesName
     found: Found
@@ -87,28 +93,41 @@ class _Row(NamedTuple):
 
 
 class OwnFigures:
-    """The project's sound figures. It has thousands, so each is judged only when asked for.
+    """The project's latest figures. It has thousands, so only those asked for are read.
 
     Imported figures are someone else's, and a virtual board's only show that the farm works.
     """
 
-    def __init__(self, db: Session, lookback: Lookback | None, latest: Iterable[Found]) -> None:
-        self._rows: dict[tuple[str, str], list[_Row]] = defaultdict(list)
-        if lookback is None:
+    def __init__(self, db: Session, project: Project | None, ref: str | None) -> None:
+        self._db = db
+        self._latest: dict[Key, list[Found]] = defaultdict(list)
+        self._rows: dict[Key, list[_Row]] = defaultdict(list)
+        self.commit: CommitSummary | None = None
+        """The newest one that is measured."""
+        if project is None or not (position := position_of(db, project, ref)):
             return
-        own = {e.entry: e for e in latest if lookback.series[e.series].method != "imported"}
-        self._commits = summaries(db, {found.commit for found in own.values()})
-        self._place = lookback.graph.place
-        query = of_entries(*judged_cells(), Build.image_id, Entry.id).where(one_of(Entry.id, own))
-        for cells in db.connection().execute(query).all():
-            found = own[cells[-1]]
-            name = lookback.series[found.series]
-            self._rows[name.target, name.operation].append(_Row(name, found, cells[-2], cells))
+        lookback = Lookback(db, project)
+        self._series, self._place = lookback.series, lookback.graph.place
+        latest = lookback.latest(position).values()
+        for found in latest:
+            if (name := self._series[found.series]).method != "imported":
+                self._latest[name.target, name.operation].append(found)
+        self._commits = summaries(db, {position.newest, *(found.commit for found in latest)})
+        self.commit = self._commits[position.newest]
 
     @property
-    def keys(self) -> list[tuple[str, str]]:
-        """Each target and operation."""
-        return list(self._rows)
+    def keys(self) -> list[Key]:
+        return list(self._latest)
+
+    def read(self, keys: Iterable[Key]) -> None:
+        """Make these known to `best`, in one query."""
+        new = set(keys).difference(self._rows)
+        own = {found.entry: found for key in new for found in self._latest.get(key, ())}
+        query = of_entries(*judged_cells(), Build.image_id, Entry.id).where(one_of(Entry.id, own))
+        for cells in self._db.connection().execute(query).all():
+            found = own[cells[-1]]
+            name = self._series[found.series]
+            self._rows[name.target, name.operation].append(_Row(name, found, cells[-2], cells))
 
     def best(self, target: str, operation: str, strategy: str | None = None) -> OwnFigure | None:
         """Return the fastest that no runner fails or finds leaking."""

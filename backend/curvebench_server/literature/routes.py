@@ -5,10 +5,9 @@ from sqlalchemy.orm import Session
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.literature import published_figures
 from curvebench_common.operations import catalogue, priority
-from curvebench_server.literature.figures import OwnFigure, OwnFigures, Published
-from curvebench_server.projects.lookup import find_project, no_project_yet, summaries
+from curvebench_server.literature.figures import Key, OwnFigure, OwnFigures, Published
+from curvebench_server.projects.lookup import find_project, no_project_yet
 from curvebench_server.projects.schemas import CommitSummary
-from curvebench_server.results.nearest import Lookback, position_of
 from curvebench_server.server import ThisServer
 
 router = APIRouter(tags=["literature"])
@@ -55,14 +54,15 @@ def get_literature(
 ) -> Literature:
     """Every figure of the five papers, beside our latest on a branch or at a commit."""
     with server.database.reading() as db:
-        commit, own = _latest(db, project, branch)
+        own = _own_figures(db, project, branch)
+        own.read((figure.target, figure.operation or "") for figure in published_figures())
     rows = []
     for figure in published_figures():
         key = figure.target, figure.operation or ""
         same = own.best(*key, figure.strategy) if figure.strategy else None
         best = own.best(*key)
         rows.append(LiteratureRow(published=Published.of(figure), same_technique=same, best=best))
-    return Literature(commit=commit, rows=rows)
+    return Literature(commit=own.commit, rows=rows)
 
 
 @router.get("/overview")
@@ -71,12 +71,14 @@ def get_overview(
 ) -> Overview:
     """Headline operations are all but those on fields and integers, unless there is no other."""
     with server.database.reading() as db:
-        commit, own = _latest(db, project, branch)
-    major = [key for key in own.keys if not key[1].startswith(("fp", "fq", "int"))]
-    return Overview(commit=commit, headlines=_headlines(own, major) or _headlines(own, own.keys))
+        own = _own_figures(db, project, branch)
+        major = [key for key in own.keys if not key[1].startswith(("fp", "fq", "int"))]
+        headlines = _headlines(own, major) or _headlines(own, own.keys)
+    return Overview(commit=own.commit, headlines=headlines)
 
 
-def _headlines(own: OwnFigures, keys: list[tuple[str, str]]) -> list[Headline]:
+def _headlines(own: OwnFigures, keys: list[Key]) -> list[Headline]:
+    own.read(keys)
     order = list(TARGETS)
     places = {operation: priority(operation) for operation in {key[1] for key in keys}}
     return [
@@ -86,16 +88,10 @@ def _headlines(own: OwnFigures, keys: list[tuple[str, str]]) -> list[Headline]:
     ]
 
 
-def _latest(
-    db: Session, project: str | None, branch: str | None
-) -> tuple[CommitSummary | None, OwnFigures]:
-    if not no_project_yet(db, project):
-        owner = find_project(db, project)
-        if position := position_of(db, owner, branch):
-            lookback = Lookback(db, owner)
-            commit = summaries(db, [position.newest])[position.newest]
-            return commit, OwnFigures(db, lookback, lookback.latest(position).values())
-    return None, OwnFigures(db, None, ())
+def _own_figures(db: Session, project: str | None, branch: str | None) -> OwnFigures:
+    return OwnFigures(
+        db, None if no_project_yet(db, project) else find_project(db, project), branch
+    )
 
 
 def _lowest(target: str, operation: str) -> Published | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice
 
 from pydantic import BaseModel, Field
@@ -42,7 +43,8 @@ def recent_regressions(db: Session, project: Project | None, ref: str | None) ->
     if project is None or not (position := position_of(db, project, ref)):
         return recent
     lookback = Lookback(db, project)
-    enough, seen = _FULL_COMMITS * len(lookback.latest(position)), 0
+    enough = cache(lambda: _FULL_COMMITS * len(lookback.latest(position)))
+    seen = 0
     measured = measured_commits(db, project, lookback.graph.line(position.tip))
     for head in islice(measured, _MOST_COMMITS):
         own = lookback.entries_at(head)
@@ -55,7 +57,7 @@ def recent_regressions(db: Session, project: Project | None, ref: str | None) ->
         for base in sorted(by_base, key=lookback.graph.place, reverse=True):
             _add_changes(db, recent, base, head, by_base[base])
         seen += len(own)
-        if seen >= enough or len(recent.regressions) >= _MAX_REGRESSIONS:
+        if len(recent.regressions) >= _MAX_REGRESSIONS or seen >= enough():
             break
     del recent.regressions[_MAX_REGRESSIONS:]
     return recent
