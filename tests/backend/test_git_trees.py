@@ -11,6 +11,8 @@ from curvebench_common.git.mirror import Mirror
 from curvebench_common.git.repository import Repository
 from curvebench_common.git.submodules import submodule_url
 from curvebench_common.git.trees import pack_tree, unpack_tree
+from curvebench_common.manifest.overlay import Overlay
+from curvebench_common.manifest.paths import ProjectPaths
 from tests.support.repositories import GitRepository
 
 
@@ -77,6 +79,17 @@ def test_links_that_lead_out_of_a_tree_are_dropped(tmp_path):
     outside = [("up", "../secret"), ("abs", str(tmp_path)), ("via", "here/.."), ("loop", "loop")]
     unpack_tree(archive("file", *inside, *outside), tmp_path / "tree")
     assert sorted(path.name for path in (tmp_path / "tree").iterdir()) == ["file", "here", "kept"]
+
+
+def test_a_dangling_link_is_named_and_can_never_lead_out(tmp_path):
+    tree = tmp_path / "tree"
+    (tmp_path / "secret").touch()
+    links = [("kat", "sub/kat"), ("deep", "a/b"), ("sly", "deep/../../secret"), ("up", "../none")]
+    unpack_tree(archive(*links), tree)
+    with pytest.raises(UserError, match="'kat' is a dangling link: 'sub/kat' doesn't exist"):
+        ProjectPaths(tree, tree).file("kat/a.rsp", "vectors")
+    Overlay(files={"deep/file": b""}).lay_over(tree)
+    assert not (tree / "sly").exists() and not (tree / "up").is_symlink()
 
 
 def test_nothing_is_written_outside_a_tree(tmp_path):

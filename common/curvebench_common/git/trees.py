@@ -10,6 +10,7 @@ import shutil
 import tarfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -174,9 +175,28 @@ def unpack_tree(packed: bytes | IO[bytes], folder: Path) -> None:
         if lies_in_the_machine(error):
             raise  # the host's fault, and not the commit's
         raise UserError(f"Can't unpack the commit's files: {error}.") from error
-    outside = [path for path in links if not _leads_into(path, folder)]
-    for path in outside:
+    doubtful = {path: _missing_end(path, folder) for path in links if not _leads_into(path, folder)}
+    for path, missing in doubtful.items():
         path.unlink()
+        if missing:
+            path.symlink_to(missing)
+
+
+def _missing_end(link: Path, folder: Path) -> str | None:
+    """Return where in the folder a dangling link ends, so that it can stay and errors can name it.
+
+    The path has `..` only at its start, so no file that is added later makes it lead outside.
+    """
+    try:
+        link.stat()
+    except FileNotFoundError:
+        with suppress(OSError, RuntimeError):
+            if (end := Path(os.path.realpath(link))).is_relative_to(folder):
+                path = os.path.relpath(end, link.parent)
+                return path if len(os.fsencode(path)) < _MAX_LINK_BYTES else None
+    except OSError:  # too long, or a loop
+        pass
+    return None
 
 
 def _leads_into(link: Path, folder: Path) -> bool:
