@@ -203,11 +203,25 @@ def test_an_acceptance_covers_what_was_shown_and_never_a_wrong_answer():
     assert accepted(compare(base, side({KEY: WRONG, OTHER: {}}))).outcome == "fail"
 
 
+@pytest.mark.parametrize(
+    ("toolchain", "budget", "outcome"),
+    [
+        ("gcc 12, prebuilt objects", None, "fail"),
+        ("clang 14, libraries of GNU 12", None, "fail"),
+        ("gcc 13", Budget(cycles=10**7), "fail"),
+        ("gcc 13", None, "pass"),
+    ],
+)
+def test_only_an_upgraded_compiler_ends_a_budget_unnoticed(toolchain, budget, outcome):
+    base = side({KEY: {"toolchain": "gcc 12", "budget": Budget(cycles=10**6)}})
+    assert compare(base, side({KEY: {"toolchain": toolchain, "budget": budget}})).outcome == outcome
+
+
 def test_every_timed_length_is_gated_and_a_new_waiver_changes_the_yardstick():
-    def side(short, **waivers):
+    def side(short, size=10, **waivers):
         lengths = [
             TimedLength(name="long", bytes=100, cycles=BASE.cycles),
-            TimedLength(name="short", bytes=10, cycles=short),
+            TimedLength(name="short", bytes=size, cycles=short),
         ]
         figures = BASE._replace(scope=Scope(lengths=lengths, waivers=waivers))
         return Side({KEY: figures}, yardstick=Yardstick())
@@ -220,6 +234,7 @@ def test_every_timed_length_is_gated_and_a_new_waiver_changes_the_yardstick():
     assert found(side(2000), side(2002)) == ("worse", [])
     slower = "cycles at the length 'short' rose from 2,000 to 2,003, by more than 0.1%"
     assert found(side(2000), side(2003)) == ("worse", [slower])
+    assert found(side(2000), side(2003, size=11)) == ("worse", [slower])
     assert found(side(1), side(1, zero="why"))[1] == ["it now waives the vector 'zero': why"]
     standing = compare(side(1, zero="why"), side(1, zero="because"))
     assert standing.outcome == "pass"

@@ -145,8 +145,8 @@ def _growth_at_other_lengths(base: Figures, head: Figures) -> list[tuple[TimedLe
     """The first timed length is the figure `cycles`."""
     if not (base.scope and head.scope):
         return []
-    after = {(each.name, each.bytes): each.cycles for each in head.scope.lengths}
-    moves = ((b, after.get((b.name, b.bytes), b.cycles) - b.cycles) for b in base.scope.lengths[1:])
+    after = {each.name: each.cycles for each in head.scope.lengths}
+    moves = ((b, after.get(b.name, b.cycles) - b.cycles) for b in base.scope.lengths[1:])
     return [(before, more) for before, more in moves if abs(more) > max(base.spread, head.spread)]
 
 

@@ -10,6 +10,7 @@ from curvebench_common.comparison.objection import Objection
 from curvebench_common.results.judging import Figures
 from curvebench_common.results.leaks import new_declarations
 from curvebench_common.results.measurements import Thresholds, timing_is_worse
+from curvebench_common.results.toolchain import installed_tools_differ
 from curvebench_common.results.yardstick import OwnVectors, Yardstick
 
 DECLARED = "declaration"
@@ -69,7 +70,9 @@ class YardstickChange:
             yield from _declared(base, head)
         if head.scope:
             yield from _waived(base, head)
-        if base.budget and base.budget != head.budget and base.toolchain == head.toolchain:
+        # A budget that names a compiler lapses when the machine's is upgraded.
+        lapsed = not head.budget and installed_tools_differ(base.toolchain, head.toolchain)
+        if base.budget and base.budget != head.budget and not lapsed:
             for metric, limit in base.budget:
                 now = getattr(head.budget, metric, None)
                 if limit is not None and (now is None or now > limit):
