@@ -1,5 +1,6 @@
 """The manual's examples pass, and each way for a function to break its signature is found."""
 
+import inspect
 import json
 import re
 import shutil
@@ -15,9 +16,10 @@ from curvebench_common.errors import UserError
 from curvebench_common.images.stored_plan import read_plan
 from curvebench_common.manifest import Selection, load_manifest
 from curvebench_common.operations import find_operation
+from curvebench_common.operations.reference.checks import ACCEPTS
 from curvebench_worker.build import Builder
 from curvebench_worker.measuring.checking import Checker
-from curvebench_worker.measuring.measure import measure
+from curvebench_worker.measuring.measure import _measuring_code, measure
 from curvebench_worker.runners.interface import Outcome
 from tests.support.boards import sandbox, virtual_board
 from tests.support.projects import strategy, write_files
@@ -102,6 +104,65 @@ def test_a_broken_example_fails(entries, operation, source, old, new, detail):
     ].result
     assert detail in result.detail
     assert result.status != "pass" and (result.cycles, result.timing) == (None, None)
+
+
+SEALING = """
+[[strategy]]
+name = "mine"
+targets = ["stm32f407"]
+sources = ["f.c"]
+operations = { seal = "seal", open = "open" }
+
+[[operation]]
+name = "seal"
+returns = "length"
+vectors = "v.csv"
+parameters = [
+  { output = "c", bytes = 2 }, { output = "tag", bytes = 1 },
+  { input = "m", bytes = 1, secret = false },
+]
+random = true
+checked_by = "open"
+
+[[operation]]
+name = "open"
+returns = "true"
+vectors = "v.csv"
+parameters = [
+  { input = "c" }, { length_of = "c" }, { input = "tag", bytes = 1 },
+  { input = "m", bytes = 1, secret = false },
+]
+"""
+
+
+@pytest.mark.parametrize(
+    ("length", "accepts", "size", "detail"),
+    [
+        (1, "*c == *m && *tag == *m", "", ""),
+        (1, "*c == *m", "", "accepts a damaged output too: tag"),
+        (0, "*tag == *m", "", "c is empty"),
+        (1, "*c == *m ? *tag == *m : (__builtin_trap(), 0)", "", "breaks down on a damaged c"),
+        (1, "*c == *m && *tag == *m", ", bytes = 2", "length of c as 1, but its check takes 2"),
+    ],
+)
+def test_a_check_must_prove_itself_on_each_output(entries, length, accepts, size, detail):
+    manifest = SEALING.replace('input = "c"', f'input = "c"{size}')
+    source = f"""
+    int seal(char *c, char *tag, char *m) {{ *c = *tag = *m; return {length}; }}
+    _Bool open(char *c, int n, char *tag, char *m) {{ return {accepts}; }}
+    """
+    if size:
+        manifest = manifest.replace('{ length_of = "c" }', '{ null = "n" }')
+    files = {"curvebench.toml": manifest, "f.c": source, "v.csv": "c,tag,m\n0101,01,01"}
+    result = entries(files, "seal")["seal"].result
+    assert detail in result.detail and (result.status == "pass") == (not detail)
+
+
+def test_the_fingerprint_covers_the_references_that_judge(monkeypatch):
+    before, read = _measuring_code(), Path.read_bytes
+    for file in {Path(inspect.getfile(check)) for check in ACCEPTS.values()}:
+        monkeypatch.setattr(Path, "read_bytes", lambda p, file=file: read(p) + b"#" * (p == file))
+        assert _measuring_code.__wrapped__() != before
 
 
 def test_a_board_runs_the_check_too(cache):
@@ -239,6 +300,8 @@ def test_openssl_judges_a_p256_signature(cache, tmp_path):
     r, s = case.expected[:32], int.from_bytes(case.expected[32:])
     assert mistake(case.expected) is mistake(r + (order - s).to_bytes(32)) is None
     assert mistake(r + (s ^ 1).to_bytes(32)).cause == "OpenSSL's p256.verify refuses its output"
+    accepts, key = ACCEPTS["p256.verify"], checker.case_for_check(case, {"signature": b""}).inputs
+    assert accepts(case.expected, *key[1:]) and not accepts(r + s.to_bytes(33), *key[1:])
 
 
 def test_the_plans_that_8f88da7_stored_are_still_read():

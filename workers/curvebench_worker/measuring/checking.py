@@ -106,7 +106,12 @@ class Checker:
         )
 
     def _wrong_length(self, case: Case, outcome: Outcome) -> Mistake | None:
+        check = self._plan.check
+        fixed = {each.name: each.size for each in check.plan.inputs} if check else {}
         for name, length in self._reported_lengths(outcome):
+            if (size := fixed.get(name)) not in (None, length):
+                cause = f"gave the length of {name} as {length:,}, but its check takes {size:,}"
+                return Mistake("wrong", cause)
             right = case.output_lengths[[each.name for each in self._plan.outputs].index(name)]
             if length > right or (case.compared and length < right):
                 wanted = f"not {right:,}" if case.compared else f"with room for {right:,}"

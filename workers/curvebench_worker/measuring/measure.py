@@ -64,6 +64,8 @@ def _measuring_code() -> str:
     names = ("buffers.py", "calling.py", "elf.py", "plan.py", "signature.py")
     files += [common / "images" / name for name in names]
     files += [common / "results" / name for name in ("leaks.py", "measurements.py")]
+    references = ("checks.py", "openssl.py", "p256.py")
+    files += [common / "operations" / "reference" / name for name in references]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 

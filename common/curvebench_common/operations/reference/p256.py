@@ -55,7 +55,7 @@ def verify(signature: bytes, public: bytes, digest: bytes) -> bool:
     from cryptography.exceptions import InvalidSignature
     from cryptography.hazmat.primitives.asymmetric import utils
 
-    if (key := _public_key(public)) is None:
+    if len(signature) != 2 * SIZE or (key := _public_key(public)) is None:
         return False
     try:
         key.verify(utils.encode_dss_signature(*decode(signature)), digest, _ecdsa(False))
