@@ -9,7 +9,7 @@ import pytest
 
 from curvebench_common.comparison import Figures, SeriesKey, Side, compare
 from curvebench_common.errors import UserError
-from curvebench_common.files.vectors import MAX_FILE_BYTES, acvp
+from curvebench_common.files.vectors import MAX_FILE_BYTES, acvp, known_answers
 from curvebench_common.manifest import load_manifest
 from curvebench_common.manifest.yardstick import yardstick_of
 from curvebench_common.operations import find_operation
@@ -28,6 +28,15 @@ HASH = """
 returns = "zero"
 parameters = [{ output = "md", bytes = 1 }, { input = "msg", secret = true }, { length_of = "msg" }]
 """
+NESTED = "".join(
+    f"{headings}\nmsg = {msg}\nmd = 01\n"
+    for headings, msg in [
+        ("[P-256]\n[L = 1]\n[SHA-256]", "aa"),
+        ("[SHA-384]", "bb"),
+        ("[L = 2]", "cc"),
+        ("[P-384]", "dd"),
+    ]
+)
 
 
 @pytest.fixture
@@ -129,6 +138,14 @@ def test_a_manifest_keeps_its_own_operation_of_a_newly_built_in_name(load, name)
             "[P-256,SHA-256]\n\n[B.4]\nN = 1\n\nmsg = aa\nmd = 01\n\n[P-384]\nmsg = bb\nmd = 02",
             [("aa", "01")],
         ),
+        *(
+            (HASH + choice, NESTED, [(msg, "01") for msg in found.split()])
+            for choice, found in [
+                ('section = "P-256"', "aa bb cc"),
+                ('section = "SHA-384"', "bb cc dd"),
+                ("where = { L = 1 }", "aa bb"),
+            ]
+        ),
         (
             HASH + "where = { Tlen = [4, 5] }",
             "[Alen = 0, Tlen = 4]\nmsg = aa\nmd = 01\n[Alen = 0, Tlen = 6]\nmsg = bb\nmd = 0202",
@@ -176,6 +193,28 @@ def test_a_prompt_and_its_expected_results_are_one_set(plan):
     assert answers(plan(keys, prompt, **{"e.json": results})) == [("aa", "01"), ("bb", "02")]
     with pytest.raises(UserError, match=re.escape("e.json, line 13 (tcId 1), field 'md': '0x'")):
         plan(keys, prompt, **{"e.json": results.replace('"01"', '"0x"')})
+
+
+@pytest.mark.parametrize("order", ["AB", "axby", "abxy"])
+def test_different_tests_of_the_same_number_all_run(plan, order):
+    tests = {"a": {"msg": "aa"}, "b": {"msg": "bb"}, "x": {"md": "01"}, "y": {"md": "01"}}
+    tests |= {"A": tests["a"] | tests["x"], "B": tests["b"] | tests["y"]}
+    files = {n: acvp_file({"tgId": 1, "tests": [{"tcId": 1} | tests[n]]}) for n in order}
+    made = plan(HASH + f"vectors = {list(order)}", "", **files)
+    assert answers(made) == [("aa", "01"), ("bb", "01")]
+
+
+def test_shared_blocks_never_cut_a_file_short():
+    text = "n = 1\n\ne = 3\n\nmsg = aa\nmd = 01\n\n"
+    assert len(list(known_answers.records(Path("v"), text * 10, 10))) == 10
+    with pytest.raises(UserError, match="or of 30 blocks"):
+        list(known_answers.records(Path("v"), ("d = 2\n\n" + text) * 8, 10))
+
+
+@pytest.mark.parametrize(("more", "counted"), [("", 100), (', { length_of = "md" }', 116)])
+def test_timed_bytes_are_inputs_or_outputs_but_not_both(plan, more, counted):
+    keys = HASH.replace(", bytes = 1 }", " }" + more) + "timed.long = { msg = 100, md = 116 }"
+    assert plan(keys, "msg,md\naa,01").timed_lengths == {"long": counted}
 
 
 def test_random_bytes_from_nists_generator(plan):
@@ -233,6 +272,17 @@ GOOD = "Count = 1\nmsg = aa\nmd = 01\n\n"
             GOOD,
             "'signature' has 64 bytes in 'p256.verify'",
         ),
+        (
+            HASH.replace('length_of = "msg"', 'integer = "Count"') + "timed.a = { msg = 4 }",
+            GOOD,
+            "no parameter would tell the function the new length of 'msg'",
+        ),
+        (
+            HASH.replace(", bytes = 1", ' }, { integer = "Count"') + "timed.a = {msg = 4, md = 9}",
+            GOOD,
+            "the new length of 'md'",
+        ),
+        (HASH, "[a]\n" * 33 + GOOD, "line 34: over 32 headings apply"),
         (HASH + 'checked_by = "x448"', GOOD, "'x448' is no operation that can check"),
         (HASH + 'checked_by = "p256.verify"', GOOD, "has no parameter 'md'"),
         (
@@ -309,6 +359,36 @@ def test_the_yardstick_notices(tmp_path, operation, old, new, objection):
         (tmp_path / vectors).write_text("# moved\n" + (tmp_path / vectors).read_text())
     found = objections(operation, *(yardstick_of(load_manifest(f)) for f in (EXAMPLES, tmp_path)))
     assert objection in found and bool(objection) == bool(found)
+
+
+def test_the_yardstick_notices_other_counted_bytes_for_the_same_buffers(load):
+    keys = HASH.replace('"msg" }]', '"msg" }, { input = "ad" }]') + "timed.a = { msg = 1%s }"
+    sides = [yardstick_of(load(keys % ad, "msg,ad,md\naa,bb,01")) for ad in ("", ", ad = 1")]
+    assert objections("mine", *sides) == "its timed lengths changed"
+
+
+def test_the_yardstick_notices_own_code_in_the_place_of_openssl(load):
+    reference = find_operation("p256.verify").signature
+    signature, key, digest = reference.input_names
+    sign = f"""
+    parameters = [
+      {{ output = "{signature}", bytes = 64 }}, {{ input = "{digest}", bytes = 32, secret = true }},
+    ]
+    checked_by = "p256.verify"
+    vectors = "v.txt"
+    """
+    listed = (f'{{input = "{i.name}", bytes = {i.size}, secret = false}}' for i in reference.inputs)
+    verify = f"""
+    [[operation]]
+    name = "p256.verify"
+    vectors = "v.txt"
+    returns = "{reference.returns}"
+    parameters = [{", ".join(listed)}]
+    {strategy("stm32f407", operation="p256.verify")}
+    """
+    vectors = f"{signature} = {'01' * 64}\n{key} = {'02' * 64}\n{digest} = {'03' * 32}"
+    sides = [yardstick_of(load(keys, vectors)) for keys in (sign, sign + verify)]
+    assert objections("mine", *sides) == "its check by another operation changed"
 
 
 def test_a_yardstick_that_8f88da7_stored_equals_todays(load):

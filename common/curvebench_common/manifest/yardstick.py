@@ -2,7 +2,7 @@
 
 import hashlib
 
-from curvebench_common.images.plan import Case, Plan, buffer_sizes
+from curvebench_common.images.plan import Case, Check, Plan, buffer_sizes
 from curvebench_common.images.signature import MAX_BUFFER_BYTES, Parameter, Signature
 from curvebench_common.manifest.limits import within_limits
 from curvebench_common.manifest.recipes import Manifest
@@ -28,8 +28,8 @@ def _own_vectors(plan: Plan) -> OwnVectors:
     timed: dict[str, list[int]] = {}
     for case in plan.cases:
         if case.timed_length:
-            timed.setdefault(case.timed_length, list(buffer_sizes(plan, case).values()))
-    check = plan.check and _digest((plan.check.plan.operation, _form(plan.check.plan)))
+            counted = plan.timed_lengths[case.timed_length]
+            timed.setdefault(case.timed_length, [counted, *buffer_sizes(plan, case).values()])
     return OwnVectors(
         rows=sorted(_fingerprint(case) for case in plan.cases if case.checked),
         secrets={place: each.name for place, each in inputs.items() if each.secret},
@@ -39,9 +39,16 @@ def _own_vectors(plan: Plan) -> OwnVectors:
             "list of parameters": _form(plan),
             "rule for the return value": plan.returns,
             "source of random bytes": str(plan.random),
-            "check by another operation": check or "",
+            "check by another operation": _check_term(plan.check) if plan.check else "",
         },
         timed_lengths=timed,
+    )
+
+
+def _check_term(check: Check) -> str:
+    """A manifest may define an operation under a built-in name, and then its own code judges."""
+    return _digest(
+        (check.plan.operation, check.by_reference, _form(check.plan), check.plan.returns)
     )
 
 

@@ -37,16 +37,50 @@ def with_timed_cases(
     return cases
 
 
+def counted_bytes(signature: Signature, sizes: dict[str, int]) -> int:
+    """Return what cycles per byte are divided by: the named inputs, or outputs that are longer.
+
+    An output counts if the caller chooses its length, as with SHAKE, or if no input is named.
+    """
+    inputs = [size for name, size in sizes.items() if name in signature.input_names]
+    chosen = {length.of for length in signature.of_kind("length")}
+    outputs = [o.name for o in signature.outputs if o.name in chosen or not inputs]
+    return max(sum(inputs), sum(sizes.get(name, 0) for name in outputs))
+
+
 def _shortest(sizes: dict[int, dict[str, int]]) -> list[int]:
     """Buffers that a length doesn't name are as short as the file has them."""
     least = min(sizes.values(), key=lambda each: sum(each.values()))
     return [index for index, each in sizes.items() if each == least]
 
 
+def _unannounced(signature: Signature, wanted: dict[str, int]) -> list[str]:
+    """Return the buffers whose new length the function can't know, as integers keep their values.
+
+    Buffers of equal length may share a `length_of`. An output's length may follow from an input's,
+    unless there is an integer that could be what decides it.
+    """
+    told = {length.of for length in signature.of_kind("length")}
+    told |= {output.beyond for output in signature.outputs if output.name in told}
+    known = {size for name, size in wanted.items() if name in told}
+    outputs_follow = bool(known) and not signature.of_kind("integer")
+    return [
+        name
+        for name, size in wanted.items()
+        if size not in known and (name in signature.input_names or not outputs_follow)
+    ]
+
+
 def _resized(
     operation: str, signature: Signature, row: Case, name: str, wanted: dict[str, int]
 ) -> Case:
     """Return the row with random contents of these lengths. Only a check can judge its answer."""
+    for buffer in _unannounced(signature, wanted):
+        raise UserError(
+            f"No vector of '{operation}' has the timed length '{name}', and no parameter would "
+            f"tell the function the new length of '{buffer}'. Describe that parameter as "
+            f'{{ length_of = "{buffer}" }}, or time a length that a vector has.'
+        )
     random = Seeded("timed-length")
     inputs = tuple(
         random.take(wanted[each]) if each in wanted else data

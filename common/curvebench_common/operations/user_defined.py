@@ -8,7 +8,7 @@ from curvebench_common.images.signature import OUTPUT, Parameter, Signature
 from curvebench_common.operations.operation import Operation
 from curvebench_common.operations.secret_cases import FURTHER_CASES, seed_for
 from curvebench_common.operations.seeded import Seeded
-from curvebench_common.operations.timed_lengths import Lengths, with_timed_cases
+from curvebench_common.operations.timed_lengths import Lengths, counted_bytes, with_timed_cases
 from curvebench_common.operations.vector_rows import Definition, Source, read_cases
 
 _ESSENTIAL_ROWS = 3
@@ -36,7 +36,9 @@ def user_operation(
         make_cases=partial(_cases, own.signature, rows),
         make_further_cases=partial(_further_cases, own.signature),
         checked_by=checked_by,
-        timed_lengths={name: sum(sizes.values()) for name, sizes in (timed or {}).items()},
+        timed_lengths={
+            name: counted_bytes(own.signature, sizes) for name, sizes in (timed or {}).items()
+        },
         built_in=False,
     )
 

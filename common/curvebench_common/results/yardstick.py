@@ -17,7 +17,7 @@ class OwnVectors(BaseModel):
     terms: dict[str, str] = {}
     """Fingerprints of how it is called and checked, by the words that a report uses for them."""
     timed_lengths: dict[str, list[int]] = {}
-    """The sizes of the buffers at each named length, in the manifest's order."""
+    """For each named length in the manifest's order, the bytes it counts, then each buffer's."""
 
 
 class Yardstick(BaseModel):

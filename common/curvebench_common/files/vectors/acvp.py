@@ -15,8 +15,8 @@ MAX_VALUES = 2_000_000
 _MAX_FIELDS = 200
 _DEEPEST = 3
 
-Tests = dict[tuple[str, ...], Record]
-"""Those of the files read so far, by vector set, group and number."""
+Tests = dict[tuple[str, ...], list[Record]]
+"""Those of the files read so far, by vector set, group and number. Each file adds at most one."""
 
 
 def is_json(path: Path, text: str) -> bool:
@@ -24,11 +24,11 @@ def is_json(path: Path, text: str) -> bool:
 
 
 def records(path: Path, text: str, known: Tests) -> Iterator[Record]:
-    """Yield each test with its group's fields. A known one is completed instead.
+    """Yield each test with its group's fields. One that agrees with a known one completes it.
 
     So `prompt.json` and `expectedResults.json` together are one set of vectors.
     """
-    earlier = dict(known)
+    added: dict[tuple[str, ...], Record] = {}
     for vector_set in _vector_sets(path, text):
         name = tuple(str(vector_set.get(key)) for key in ("vsId", "algorithm", "mode"))
         for group in _objects(path, vector_set, "testGroups"):
@@ -38,12 +38,28 @@ def records(path: Path, text: str, known: Tests) -> Iterator[Record]:
                 number, group_number = own.get("tcId", str(index))[:20], shared.get("tgId", "")
                 place = partial(_place, path, text, number, group_number, frozenset(own))
                 record, key = Record(f"tcId {number}", shared | own, place), (*name, group_number)
-                if "vsId" in vector_set and (same := earlier.get((*key, number))):
+                earlier = known.get((*key, number), []) if "vsId" in vector_set else []
+                if same := _same_test(record, earlier):
                     same.place = partial(_either, same.place, frozenset(same.values), place)
                     same.values = record.values | same.values
                 else:
-                    known[*key, number] = record
+                    added[*key, number] = record
                     yield record
+    for numbers, record in added.items():
+        known.setdefault(numbers, []).append(record)
+
+
+def _same_test(new: Record, earlier: list[Record]) -> Record | None:
+    """Unrelated files use the same numbers, so the fields that both have must agree too."""
+    agreeing = [
+        old
+        for old in earlier
+        if all(
+            old.values.get(name, text).lower() == text.lower() for name, text in new.values.items()
+        )
+    ]
+    incomplete = [old for old in agreeing if new.values.keys() - old.values.keys()]
+    return next(iter(incomplete or agreeing), None)
 
 
 def _vector_sets(path: Path, text: str) -> list[dict[str, Any]]:

@@ -19,14 +19,23 @@ _FLAG = re.compile(r"(?![0-9a-fA-F]+$)[A-Za-z_]{1,40}")
 """A word on its own, such as the FAIL of a vector that must be refused."""
 _FIRST_LINES = 20
 _MAX_FIELDS = 100
+_MAX_HEADINGS = 32
+_BLOCKS_PER_VECTOR = 3
 
 _Fields = dict[str, tuple[str, int]]
 """Each value with its line."""
 
 
+@dataclass(frozen=True)
+class _Heading:
+    text: str
+    first_word: str
+    fields: _Fields
+
+
 @dataclass
 class _Block:
-    headings: list[tuple[str, int]]
+    headings: list[_Heading]
     """Those between it and the block before."""
     fields: _Fields = field(default_factory=dict)
 
@@ -52,32 +61,63 @@ def records(path: Path, text: str, max_vectors: int) -> Iterator[Record]:
     A block that has none of a usual vector's fields is shared, as the key is in the files for CCM.
     A run of such blocks that are alike is another kind of vector.
     """
-    blocks = list(islice(_blocks(path, text), 2 * max_vectors + 2))
+    max_blocks = _BLOCKS_PER_VECTOR * max_vectors
+    blocks = list(islice(_blocks(path, text), max_blocks + 1))
+    if len(blocks) > max_blocks:
+        raise UserError(
+            f"{path} has more than the limit of {max_vectors:,} vectors, or of {max_blocks:,} "
+            "blocks of values. Shorten it."
+        )
     if not blocks:
         raise UserError(f"{path} has headings but no vectors. Add one.")
     shapes = Counter(frozenset(block.fields) for block in blocks)
     usual = max(shapes, key=lambda shape: (shapes[shape], len(shape)))
-    headings: list[tuple[str, int]] = []
+    headings: list[_Heading] = []
     of_headings: _Fields = {}
     shared: _Fields = {}
     after_vector = False
     for index, block in enumerate(blocks):
+        start = next(iter(block.fields.values()))[1]
         if block.headings:
-            headings = block.headings if after_vector else [*headings, *block.headings]
-            headings = headings[-_MAX_FIELDS:]
-            of_headings = _fields_of(headings)
+            new = block.headings
+            headings = _replaced(headings, new) if after_vector else [*headings, *new]
+            if len(headings) > _MAX_HEADINGS:
+                raise UserError(
+                    f"{path}, line {start}: over {_MAX_HEADINGS} headings apply. Remove some."
+                )
+            of_headings = {}
+            for heading in (*headings, *new):
+                of_headings |= heading.fields
+            _require_few(path, start, of_headings)
         nearby = blocks[max(0, index - 1) : index + 2]
         in_a_run = sum(other.fields.keys() == block.fields.keys() for other in nearby) > 1
         after_vector = in_a_run or not usual.isdisjoint(block.fields)
-        start = next(iter(block.fields.values()))[1]
         if after_vector:
-            sections = tuple(heading for heading, _ in headings)
+            sections = tuple(heading.text for heading in headings)
             yield _record(path, start, shared | of_headings | block.fields, sections)
         else:
             shared |= block.fields
             _require_few(path, start, shared)
     if not after_vector:
         raise UserError(f"{path}, line {start}: no vector follows these values. Is it cut short?")
+
+
+def _replaced(old: list[_Heading], new: list[_Heading]) -> list[_Heading]:
+    """Each new heading ends one old one: the most alike, or else the last. The others still hold.
+
+    So after `[P-256] [SHA-256]`, `[SHA-384]` is still within `[P-256]`.
+    """
+    if len(new) >= len(old):
+        return new
+    result, left = list(old), dict(enumerate(old))
+    for heading in reversed(new):
+        *_, place = max(
+            (each.first_word == heading.first_word, bool(each.fields) == bool(heading.fields), at)
+            for at, each in left.items()
+        )
+        result[place] = heading
+        del left[place]
+    return result
 
 
 def _blocks(path: Path, text: str) -> Iterator[_Block]:
@@ -90,7 +130,7 @@ def _blocks(path: Path, text: str) -> Iterator[_Block]:
             yield block
             block = _Block([])
         if heading:
-            block.headings.append((heading[1].strip(), number))
+            block.headings.append(_heading(heading[1].strip(), number))
         elif assignment or (block.fields and _FLAG.fullmatch(line)):
             block.fields[name] = value, number
             _require_few(path, number, block.fields)
@@ -111,14 +151,11 @@ def _require_few(path: Path, line: int, fields: _Fields) -> None:
         )
 
 
-def _fields_of(headings: list[tuple[str, int]]) -> _Fields:
-    """A heading may set several, as in `[Alen = 0, Plen = 24]`."""
-    fields = {}
-    for heading, number in headings:
-        for part in heading.split(",", _MAX_FIELDS):
-            if found := _ASSIGNMENT.fullmatch(part.strip()):
-                fields[found[1].strip()] = found[2].strip(), number
-    return dict(islice(fields.items(), _MAX_FIELDS))
+def _heading(text: str, line: int) -> _Heading:
+    """A heading may set several fields, as in `[Alen = 0, Plen = 24]`."""
+    parts = (_ASSIGNMENT.fullmatch(part.strip()) for part in text.split(",", _MAX_FIELDS))
+    fields = {found[1].strip(): (found[2].strip(), line) for found in parts if found}
+    return _Heading(text, re.split(r"[\W\d]", text, maxsplit=1)[0].casefold(), fields)
 
 
 def unnamed_records(path: Path, text: str, columns: Sequence[str]) -> Iterator[Record]:
