@@ -70,7 +70,7 @@ function accented(sign: string): string | undefined {
   if (upper) {
     // TeX would set a second accent beside the letter, so it is laid over it.
     const raised = `\\raise${letter < "a" ? "1.1" : ".5"}ex\\hbox{${accent("", upper)}}`;
-    tex = `{\\leavevmode\\ooalign{${tex}\\cr\\hidewidth${raised}\\hidewidth\\cr}}`;
+    tex = `\\mbox{\\protect\\ooalign{${tex}\\cr\\hss${raised}\\hss\\cr}}`;
   }
   return marks.filter((mark) => mark >= FIRST_MARK_BELOW).reduce(accent, tex);
 }
