@@ -29,7 +29,8 @@ void profile_reply(void);
 
 /* profile_instructions.c */
 void costs_start(void);
-void costs_step(uint32_t address);
+/* `stays` lets the observer count by itself until execution leaves the function. */
+void costs_step(uint32_t address, struct region function, bool stays);
 void costs_reply(void);
 
 /* interrupts.c */

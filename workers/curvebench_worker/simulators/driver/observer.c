@@ -31,7 +31,7 @@ void observer_track(void) {
 
 void observer_stop(void) {
     observer.stopped = true;
-    observer.quiet.size = 0;
+    observer.quiet.size = observer.counted.size = 0;
 }
 
 void observe_fault(const char *format, ...) {

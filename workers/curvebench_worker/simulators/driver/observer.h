@@ -19,11 +19,20 @@
 enum event { EVENT_INSTRUCTION, EVENT_ADDRESS, EVENT_CONDITION, EVENT_END };
 enum status { STATUS_RETURNED, STATUS_CRASH, STATUS_TIMEOUT };
 
+struct cost {
+    uint64_t executions, cycles;
+};
+
 struct observer {
     uint64_t cycles, instructions, trace;
     uint64_t max_cycles;
     struct region quiet; /* an instruction anywhere else takes the slow path */
     uint32_t address;    /* of the current instruction */
+    /* While profiling: where an instruction needs only to be counted, the costs by halfword of
+     * flash, and that of the current instruction with the cycles at its start. */
+    struct region counted;
+    struct cost *costs, *running;
+    uint64_t running_since;
     uint32_t entry_top, lowest_top;
     bool stopped, profiling, comparing, interrupting, tracking;
     enum status status;
@@ -69,10 +78,22 @@ static inline void trace_event(enum event kind, uint32_t value) {
     observer.trace = mixed << 29 | mixed >> 35;
 }
 
+static inline void count_instruction(uint32_t address) {
+    observer.running->cycles += observer.cycles - observer.running_since;
+    observer.running_since = observer.cycles;
+    observer.running = &observer.costs[(address - image.flash.start) / 2];
+    observer.running->executions++;
+}
+
 static inline bool observe_instruction(uint32_t address) {
     bool is_quiet = address - observer.quiet.start < observer.quiet.size;
-    if (unlikely(!is_quiet || observer.cycles >= observer.max_cycles) && !observer_attend(address))
-        return false;
+    bool in_time = observer.cycles < observer.max_cycles;
+    if (unlikely(!is_quiet || !in_time)) {
+        if (address - observer.counted.start < observer.counted.size && in_time)
+            count_instruction(address);
+        else if (!observer_attend(address))
+            return false;
+    }
     observer.address = address;
     observer.instructions++;
     trace_event(EVENT_INSTRUCTION, address);

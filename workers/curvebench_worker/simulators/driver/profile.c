@@ -17,7 +17,7 @@ struct frame {
 static struct node {
     struct frame frame;
     int first_child, sibling, level;
-} *nodes;
+} * nodes;
 static int node_count;
 static int *newest_nodes; /* by a function's offset in flash; some are left from earlier calls */
 
@@ -54,7 +54,7 @@ void profile_start(void) {
 void profile_call(uint32_t return_address, uint32_t top) {
     announced = (struct way_back){return_address, top};
     call_announced = true;
-    unchanged.size = 0;
+    unchanged.size = observer.counted.size = 0;
 }
 
 static void charge_current(void) {
@@ -148,14 +148,14 @@ static void follow(uint32_t address) {
 /* Nothing changes until the next call or the way out of the function, unless it returns into
  * itself. */
 void profile_step(uint32_t address) {
-    costs_step(address);
-    if (address - unchanged.start < unchanged.size)
-        return;
-    follow(address);
-    const struct activation *current = &activations[depth - 1];
-    unchanged = current->function;
-    if (region_holds(current->function, current->back.address, 1))
-        unchanged.size = 0;
+    if (address - unchanged.start >= unchanged.size) {
+        follow(address);
+        const struct activation *current = &activations[depth - 1];
+        unchanged = current->function;
+        if (region_holds(current->function, current->back.address, 1))
+            unchanged.size = 0;
+    }
+    costs_step(address, activations[depth - 1].function, unchanged.size);
 }
 
 void profile_reply(void) {

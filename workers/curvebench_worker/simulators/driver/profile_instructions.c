@@ -1,42 +1,47 @@
 /* How often each instruction ran, and the cycles that it took.
  *
  * An instruction gets all cycles up to the start of the next one. That includes its own wait for
- * an operand, and the refill of the pipeline after a branch. */
+ * an operand, and the refill of the pipeline after a branch. Within a function, observer.h counts
+ * by itself. A machine that runs blocks comes here for each, and they are shared out at the end. */
 #include <string.h>
 
 #include "driver.h"
 
-struct cost {
-    uint64_t executions, cycles;
-};
-
-/* For each halfword of flash: the instruction there, and the block that starts there. */
-static struct tally {
-    struct cost instruction, block;
-    unsigned block_count;
-} *tallies;
-static uint32_t lowest, highest; /* no tally outside these is in use */
+/* Both have an entry for each halfword of flash: for the instruction, or the block, that starts
+ * there. No cost outside `lowest` to `highest` is in use. */
+static struct cost *costs;
+static struct block {
+    struct cost cost;
+    unsigned count;
+} * blocks;
+static uint32_t lowest = UINT32_MAX, highest;
 
 static struct plain_instruction (*describe)(uint32_t address);
-
-/* Where the machine last reported an instruction or a block, and the counts at that moment. */
-static struct {
-    struct tally *tally;
-    uint64_t instructions, cycles;
-} running;
+static uint64_t instructions_before_block;
 
 void observe_blocks(struct plain_instruction (*describer)(uint32_t address)) {
     describe = describer;
 }
 
 void costs_start(void) {
-    if (!tallies)
-        tallies = allocate(image.flash.size / 2 * sizeof *tallies);
-    else if (lowest <= highest)
-        memset(tallies + lowest, 0, (highest - lowest + 1) * sizeof *tallies);
+    static struct cost before_the_first;
+    if (!costs) {
+        costs = allocate(image.flash.size / 2 * sizeof *costs);
+        blocks = allocate(image.flash.size / 2 * sizeof *blocks);
+    }
+    if (lowest <= highest) {
+        memset(costs + lowest, 0, (highest - lowest + 1) * sizeof *costs);
+        if (describe)
+            memset(blocks + lowest, 0, (highest - lowest + 1) * sizeof *blocks);
+    }
     lowest = UINT32_MAX;
-    highest = 0;
-    running.tally = NULL;
+    highest = instructions_before_block = 0;
+    observer.costs = costs;
+    observer.running = &before_the_first;
+}
+
+static uint32_t address_of(uint32_t index) {
+    return image.flash.start + 2 * index;
 }
 
 static void add(struct cost *cost, uint64_t executions, uint64_t cycles) {
@@ -44,74 +49,73 @@ static void add(struct cost *cost, uint64_t executions, uint64_t cycles) {
     cost->cycles += cycles;
 }
 
-static uint32_t address_of(const struct tally *tally) {
-    return image.flash.start + 2 * (tally - tallies);
-}
-
-static struct tally *tally_at(uint32_t address) {
-    if (!region_holds(image.flash, address, 2))
-        bench_failure("an instruction at %#x, outside flash, was profiled", address);
-    uint32_t index = (address - image.flash.start) / 2;
-    if (index < lowest)
-        lowest = index;
-    if (index > highest)
-        highest = index;
-    return &tallies[index];
-}
-
 /* Only the last instruction of a block can vary in its cycles, so it gets what the others leave. */
-static void share_out(struct tally *first) {
-    struct cost left = first->block;
-    struct tally *tally = first;
+static void share_out(uint32_t index) {
+    struct block block = blocks[index];
+    struct cost left = block.cost;
     if (!left.executions)
         return;
-    for (unsigned count = 1; count < first->block_count; count++) {
-        struct plain_instruction it = describe(address_of(tally));
-        add(&tally->instruction, left.executions, left.executions * it.cycles);
+    blocks[index].cost = (struct cost){0};
+    for (unsigned count = 1; count < block.count; count++) {
+        struct plain_instruction it = describe(address_of(index));
+        add(&costs[index], left.executions, left.executions * it.cycles);
         left.cycles -= left.executions * it.cycles;
-        tally = tally_at(address_of(tally) + it.length);
+        index += it.length / 2;
     }
-    add(&tally->instruction, left.executions, left.cycles);
-    first->block = (struct cost){0};
+    add(&costs[index], left.executions, left.cycles);
 }
 
-static void charge_running(void) {
-    struct tally *tally = running.tally;
-    if (!tally)
+/* If a whole block ran since the last step, it takes the place of its first instruction. */
+static void end_block(void) {
+    uint64_t count = observer.instructions - instructions_before_block;
+    instructions_before_block = observer.instructions;
+    if (!describe || count < 2)
         return;
-    uint64_t count = observer.instructions - running.instructions;
-    if (unlikely(count != 1 && count != tally->block_count)) {
-        share_out(tally);
-        tally->block_count = count;
+    uint32_t index = observer.running - costs;
+    if (unlikely(count != blocks[index].count)) {
+        share_out(index);
+        blocks[index].count = count;
     }
-    add(count == 1 ? &tally->instruction : &tally->block, 1, observer.cycles - running.cycles);
+    add(&blocks[index].cost, 1, observer.cycles - observer.running_since);
+    observer.running->executions--;
+    observer.running_since = observer.cycles;
 }
 
-void costs_step(uint32_t address) {
-    charge_running();
-    running.tally = tally_at(address);
-    running.instructions = observer.instructions;
-    running.cycles = observer.cycles;
+void costs_step(uint32_t address, struct region function, bool stays) {
+    if (!region_holds(image.flash, address, 2))
+        bench_failure("an instruction at %#x, outside flash, was profiled", address);
+    uint32_t start = function.start > image.flash.start ? function.start : image.flash.start;
+    uint32_t end = function.start + function.size, flash_end = image.flash.start + image.flash.size;
+    if (end > flash_end)
+        end = flash_end;
+    if ((start - image.flash.start) / 2 < lowest)
+        lowest = (start - image.flash.start) / 2;
+    if ((end - 1 - image.flash.start) / 2 > highest)
+        highest = (end - 1 - image.flash.start) / 2;
+    end_block();
+    count_instruction(address);
+    observer.counted = (struct region){start, stays && !describe ? end - start : 0};
 }
 
 /* Each row starts with its distance from the last one, so that straight code compresses well. */
 void costs_reply(void) {
     uint32_t count = 0, last = 0;
     if (observer.profiling) {
-        charge_running();
+        end_block();
+        observer.running->cycles += observer.cycles - observer.running_since;
         for (uint32_t index = lowest; index <= highest; index++) {
-            share_out(&tallies[index]);
-            count += tallies[index].instruction.executions != 0;
+            if (describe)
+                share_out(index);
+            count += costs[index].executions != 0;
         }
     }
     reply_word(count);
     for (uint32_t index = lowest; count; index++) {
-        const struct tally *tally = &tallies[index];
-        if (!tally->instruction.executions)
+        if (!costs[index].executions)
             continue;
-        reply_word(address_of(tally) - last);
-        reply(&tally->instruction, sizeof tally->instruction);
-        last = address_of(tally);
+        reply_word(address_of(index) - last);
+        reply(&costs[index], sizeof *costs);
+        last = address_of(index);
         count--;
     }
 }
