@@ -15,6 +15,7 @@ from curvebench_server.projects.models import Project
 from tests.benchmarks.storage_data import PROJECT, figures
 from tests.support.commands import TINY_MANIFEST, tiny_repository
 from tests.support.hanging_host import HangingHost
+from tests.support.lab import cpu_seconds
 from tests.support.services import wait_until
 
 MIB = 1 << 20
@@ -98,7 +99,16 @@ def csv(scene):
 
 
 def streams(scene):
-    return _counted(scene.all_at_once(300, "GET", f"runs/{scene.open_run}/events"), 200)
+    def watch_the_second_half():
+        time.sleep(half)
+        used = cpu_seconds(pid)
+        time.sleep(half)
+        cores.append((cpu_seconds(pid) - used) / half)
+
+    half, pid, cores = scene.options.seconds / 2, scene.server.pids[0], []
+    path = f"runs/{scene.open_run}/events"
+    statuses = scene.all_at_once(300, "GET", path, meanwhile=watch_the_second_half)
+    return f"{_counted(statuses, 200)}; {cores[0]:.2f} cores in the second half"
 
 
 def webhooks(scene):
