@@ -57,6 +57,7 @@ def main():
     files = subprocess.check_output(listing, text=True).split("\0")[:-1]
     run("clang-format", "--dry-run", "--Werror", *files)
     folders = {os.path.dirname(file) for file in files if file.startswith("firmware/")}  # noqa: PTH120
+    folders.add("workers/curvebench_worker/simulators/tracker")  # for its macro EFFECT
     run(
         *("cppcheck", "--quiet", "--enable=warning,portability", "--error-exitcode=1"),
         *("--inline-suppr", f"-j{os.cpu_count()}"),

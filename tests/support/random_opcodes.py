@@ -88,6 +88,7 @@ _MSP430 = InstructionSet(
         .irp n, 0,1,2,3,4,5,6,7
         mov &0x130 + 2 * \\n, &cb_buffers + 32 + 2 * \\n
         .endr
+        push r4  ; a secret SP is a place only once it is used
         mov &stack, r1
         .irp n, 10,9,8,7,6,5,4
         pop r\\n

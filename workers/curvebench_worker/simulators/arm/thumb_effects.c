@@ -154,7 +154,7 @@ static void store_exclusive(instruction *it, uint32_t op) {
 
 static void dual_exclusive_or_table(instruction *it, uint32_t op) {
     const struct arm_access *access = &it->common.access;
-    uint32_t step = arm_bit(op, 23) ? 4 * (op & 0xff) : -4 * (op & 0xff);
+    uint32_t step = arm_bit(op, 23) ? 4 * (op & 0xff) : -(4 * (op & 0xff));
     if (it->kind == THUMB_MULTIPLE)
         arm_transfer(access, (slot[]){REGISTER(T(op)), REGISTER(D(op))}, 2, false,
                      it->written_back ? effect_constant(step) : NO_SLOT);

@@ -50,7 +50,7 @@ static void move_status(unsigned core, bool to_core) {
 static void move_one(uint32_t op) {
     unsigned core = arm_bits(op, 15, 12), opcode = arm_bits(op, 23, 21);
     bool is_half = arm_bit(op, 8), to_core = arm_bit(op, 20);
-    if (opcode <= is_half && !arm_bits(op, 6, 5))
+    if ((opcode == 0 || (opcode == 1 && is_half)) && !arm_bits(op, 6, 5))
         move(REGISTER(core), number_at(op, 16, 7, is_half) + opcode, to_core);
     else if (opcode == 7 && !is_half && arm_bits(op, 19, 16) == 1)
         move_status(core, to_core);
