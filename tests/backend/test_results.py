@@ -2,9 +2,13 @@ import codecs
 import csv
 import io
 
+from sqlalchemy import update
+
 from curvebench_common.results.columns import COLUMNS
 from curvebench_common.results.measurements import Divergence, ProfileNode, SymbolSize, VectorResult
+from curvebench_server.projects.models import Project
 from curvebench_server.results import rows
+from curvebench_server.results.runs import Run
 from tests.support.api import ScriptedWorker, build, measurement
 
 
@@ -110,3 +114,15 @@ def test_timed_lengths_and_waivers_reach_rows_and_entries(api):
     assert row["waived"].endswith("'abc' is waived: why")
     entry = api.get(f"entries/{row['entry']}")
     assert (entry["lengths"], entry["waivers"]) == (lengths, {"abc": "why"})
+
+
+def test_a_run_keeps_the_folder_that_it_was_built_from(api):
+    def move_to(folder):
+        with api.server.database.writing() as db:
+            db.execute(update(Project).values(manifest_folder=folder))
+
+    move_to("v1")
+    run = api.measured(build())
+    move_to("v2")
+    with api.server.database.reading() as db:
+        assert db.get_one(Run, run).manifest_folder == "v1"

@@ -17,10 +17,11 @@ from curvebench_common.manifest import MANIFEST_NAME
 from curvebench_common.results.instructions import Listing, source_text
 from curvebench_common.wire import BOARD_METHODS, MANIFEST_FOLDERS
 from curvebench_server.auth.access import Caller
-from curvebench_server.projects.models import Commit, Project
+from curvebench_server.projects.models import Commit
 from curvebench_server.projects.overlays import stored_overlay
 from curvebench_server.results.models import Build, Entry, Result
 from curvebench_server.results.routes import EntryId
+from curvebench_server.results.runs import Run
 from curvebench_server.rows import find_row
 from curvebench_server.server import Server, ThisServer
 from curvebench_server.storage.trees import read_files
@@ -60,7 +61,7 @@ def get_disassembly(
     with server.database.reading() as db:
         entry = find_row(db, Entry, entry_id)
         commit = db.get_one(Commit, entry.commit_id)
-        project = db.get_one(Project, commit.project_id)
+        run = db.get_one(Run, entry.run_id)
         build = db.get_one(Build, entry.build_id)
         result = db.get_one(Result, entry.result_id) if entry.result_id else None
     packed = server.artifacts.get(result.listing) if result else None
@@ -80,7 +81,7 @@ def get_disassembly(
     source_map = SourceMap(elf or b"")
     lines = {each.address: source_map.at(each.address) for each in instructions}
     paths = {line.path for line in lines.values() if line and not posixpath.isabs(line.path)}
-    files = _sources(server, project, commit, build, paths) if paths and caller else {}
+    files = _sources(server, run, commit, build, paths) if paths and caller else {}
     if elf is None:
         notes.append("The source lines have been pruned. A new run of the commit brings them back.")
     elif paths and not caller:
@@ -123,7 +124,7 @@ def _why_missing(result: Result | None) -> str:
 
 
 def _sources(
-    server: Server, project: Project, commit: Commit, build: Build, paths: Collection[str]
+    server: Server, run: Run, commit: Commit, build: Build, paths: Collection[str]
 ) -> dict[str, list[bytes]]:
     """Return the lines of the files that were built, which are named from the manifest's folder."""
 
@@ -134,7 +135,7 @@ def _sources(
         overlay = stored_overlay(server, build.overlay).files if build.overlay else {}
     except UserError:
         return {}
-    given = "." if MANIFEST_NAME in overlay else project.manifest_folder
+    given = "." if MANIFEST_NAME in overlay else run.manifest_folder
     folders = (given,) if given else MANIFEST_FOLDERS
     names = {within(each, path) for each in folders for path in (MANIFEST_NAME, *paths)}
     files = read_files(server.artifacts, commit.tree, names) | overlay

@@ -44,6 +44,8 @@ class Run(Base):
     """The `Idempotency-Key` of the request that started it."""
     priority: Mapped[int] = mapped_column(default=Priority.NORMAL.value)
     filters: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    manifest_folder: Mapped[str | None]
+    """The project's, as it was when the run was built."""
     given_overlay: Mapped[str | None]
     """The overlay that it was asked to use, or empty for none. None leaves it to the project."""
     overlay: Mapped[str] = mapped_column(default="", server_default=NO_TEXT)

@@ -56,9 +56,14 @@ class Disassembler:
         def line(address: int, text: str, executions: int, cycles: int) -> Line:
             at = lines.at(address)
             source = at and source_text(self._lines_of(at.path), at.number)
-            counts = (executions, cycles) if listing.counted else (None, None)
             return Line(
-                address, text, *counts, lines.name_at(address), source, secrets.get(address)
+                address,
+                text,
+                executions if listing.counted else None,
+                cycles if listing.counted else None,
+                lines.name_at(address),
+                source,
+                secrets.get(address),
             )
 
         return {

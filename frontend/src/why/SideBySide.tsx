@@ -16,7 +16,7 @@ import { type Disassembly, disassemblyQuery, hex, type Line, linesOf } from "../
 import { changeColumn, type Column, csvOnly, numberColumn } from "../table/columns";
 import { DataTable } from "../table/DataTable";
 import { UrlCheckbox } from "../ui/fields";
-import { Empty, Loaded } from "../ui/states";
+import { Empty, Loaded, Loading } from "../ui/states";
 import { useUrlState } from "../url";
 import { methodLabel } from "../vocabulary";
 import { align, type Difference, differenceOf, nearDifferences, type Pair } from "./alignment";
@@ -86,13 +86,19 @@ export function SideBySide({ base, head, likeliest }: SideBySideProps) {
   const after = useQuery(disassemblyQuery(head.entry, wanted));
   const name = wanted ?? after.data?.function ?? undefined;
   const before = useQuery(disassemblyQuery(base.entry, search.base_function ?? name));
+  // One side may still be the function that was chosen before.
+  const halfThere = before.isPlaceholderData !== after.isPlaceholderData;
   return (
     <InstructionsPanel about={`Of the median input; ${methodLabel(head)}. ${MEANINGS}`}>
-      <Loaded query={after}>
-        {(right) => (
-          <Loaded query={before}>{(left) => <Aligned {...{ base, head, left, right }} />}</Loaded>
-        )}
-      </Loaded>
+      {halfThere ? (
+        <Loading />
+      ) : (
+        <Loaded query={after}>
+          {(right) => (
+            <Loaded query={before}>{(left) => <Aligned {...{ base, head, left, right }} />}</Loaded>
+          )}
+        </Loaded>
+      )}
     </InstructionsPanel>
   );
 }

@@ -59,6 +59,7 @@ def _rebuild(db: Session, server: Server, job: Job, image: Image) -> None:
 def _build_order(db: Session, job: Job) -> BuildOrder:
     run = db.get_one(Run, job.run_id)
     project = db.get_one(Project, run.project_id)
+    run.manifest_folder = project.manifest_folder
     return BuildOrder(
         project=project.name,
         manifest_folder=project.manifest_folder,
