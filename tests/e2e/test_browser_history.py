@@ -328,3 +328,33 @@ def test_open_pages_follow_a_narrow_run_and_name_what_is_older(site, page, repos
     expect(panel(page, "Fastest that fits")).to_contain_text(re.compile(f"unrolled.*at {older}"))
     expect(rows(history, "History").first).to_contain_text(re.compile("Mend it.*fixed"))
     check_accessible(page)
+
+
+def test_notices_of_a_run_and_of_github_come_and_go_without_a_reload(site, page):
+    """The server's answers are edited on their way, since a real run here ends too soon."""
+    troubled = True
+
+    def edit(change):
+        def handle(route):
+            answer = route.fetch().json()
+            route.fulfill(json=change(answer) if troubled else answer)
+
+        return handle
+
+    run = {"id": 1, "commit": "f" * 40, "state": "running", "results": 1, "images": 2}
+    link = {"github": {"repository": "a/b", "problem": "The token was refused."}}
+    page.context.route("**/api/v1/latest?*", edit(lambda latest: latest | {"runs": [run]}))
+    page.context.route("**/api/v1/projects", edit(lambda listed: [each | link for each in listed]))
+    pulls = page.context.new_page()
+    pulls.goto("/pulls")
+    expect(pulls.get_by_role("main")).to_contain_text("GitHub: The token was refused.")
+    page.goto("/strategies")
+    expect(panel(page, "Where these figures are from")).to_contain_text(
+        "Run 1 is still measuring ffffffff, with 1 of 2 results so far."
+    )
+    expect(panel(page, "Fastest that fits")).to_contain_text("This may change")
+    troubled = False
+    site.measure("main", project="multipliers", strategies=["rolled"])
+    expect(panel(page, "Fastest that fits")).not_to_contain_text("This may change")
+    expect(pulls.get_by_role("main")).not_to_contain_text("The token was refused.")
+    page.context.unroute_all(behavior="wait")
