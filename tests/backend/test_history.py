@@ -247,3 +247,29 @@ def test_a_commit_that_a_file_has_on_several_branches_is_filed_under_main(tmp_pa
     read = read_import(file)
     assert {commit.name: commit.branch for commit in read.commits} == {"a": "main", "b": "side"}
     assert any("several branches" in note for note in read.notes)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_probes_hide_no_slowdown_even_if_one_is_the_head_and_one_does_not_compile(api, repository):
+    full, broken, slow, head = (repository.commit() for _ in range(4))
+    probe = {"operations": ["x448"]}
+    measure(api, full, 100, build("x25519"))
+    measure(api, broken, 0, run=probe, failure="build-error")
+    for sha in (slow, head):
+        measure(api, sha, 146, run=probe)
+
+    comparison = api.get("comparison", head=head)
+    assert (comparison["base"]["sha"], comparison["verdict"]) == (full, "fail")
+    assert [
+        (each["base"]["sha"], each["head"]["sha"], each["change"]["kind"])
+        for each in api.get("regressions")["regressions"]
+    ] == [(full, slow, "worse"), (full, broken, "broken")]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_an_image_that_a_board_failed_is_not_our_best_in_a_later_build(api, repository):
+    board = ScriptedBoard(api, "mega").test()
+    api.measured(build(), boards=["atmega2560"])
+    board.measure(status="wrong")
+    api.measured(build(log="a new comment"), ref=repository.commit())
+    assert api.get("overview")["headlines"] == []

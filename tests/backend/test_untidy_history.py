@@ -101,7 +101,9 @@ def check_history(api, history, commits, **query):
 
 
 def check_bases(api, history, head):
-    counts = Counter(history.previous(head).values())
+    counts = Counter(
+        history.latest(history.parents[head][0]).values() if history.parents[head] else ()
+    )
     bases = api.get("comparison/bases", head=head)
     if counts:
         farthest_first = sorted(counts.items(), key=lambda each: -history.line(head).index(each[0]))

@@ -237,7 +237,7 @@ def test_heap_failures_leaks_and_a_mean_are_called_what_they_are(site, page):
     site.api.post("imports", json=body).raise_for_status()
     page.goto("/compare?project=flaws&of=strategies")
     expect(rows(page, "Changes")).to_have_text(
-        [re.compile("^both leak.*Both: timing is leaks"), re.compile("^both fail.*Both: wrong")]
+        [re.compile("^both fail.*Both: wrong"), re.compile("^both leak.*Both: timing is leaks")]
     )
     page.goto("/strategies?project=flaws&operation=hungry")
     answer = panel(page, "Fastest that fits")
@@ -323,11 +323,14 @@ def test_open_pages_follow_a_narrow_run_and_name_what_is_older(site, page, repos
     site.measure(mended, project="multipliers", strategies=["rolled"])
     older = commits["broken"][:8]
     expect(panel(page, "Where these figures are from")).to_contain_text(
-        f"{mended[:8]} is only partly measured. 1 of 2 results is from an older commit: 1 from {older}"
+        f"{mended[:8]} is only partly measured. "
+        f"1 of 2 results is from an older commit: 1 from {older}"
     )
     expect(panel(page, "Fastest that fits")).to_contain_text(re.compile(f"unrolled.*at {older}"))
     expect(rows(history, "History").first).to_contain_text(re.compile("Mend it.*fixed"))
     check_accessible(page)
+    page.get_by_role("link", name="Compare").click()
+    expect(panel(page, "Where these figures are from")).to_contain_text("It has 1 of 2 series")
 
 
 def test_notices_of_a_run_and_of_github_come_and_go_without_a_reload(site, page):

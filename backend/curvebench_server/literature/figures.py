@@ -91,6 +91,11 @@ class _Row(NamedTuple):
     image: int | None
     cells: Sequence[Any]
 
+    @property
+    def code(self) -> tuple[str, int | None]:
+        """A new comment gives another build, but the same image."""
+        return self.name.strategy, self.image
+
 
 class OwnFigures:
     """The project's latest figures. It has thousands, so only those asked for are read.
@@ -133,12 +138,12 @@ class OwnFigures:
         """Return the fastest that no runner fails or finds leaking."""
         rows = self._rows.get((target, operation), ())
         judged = [(r, figures_of(r.cells)) for r in rows if strategy in (None, r.name.strategy)]
-        faulty = {row.found.build for row, its in judged if its.broken or its.timing == "leaks"}
+        faulty = {row.code for row, its in judged if its.broken or its.timing == "leaks"}
         sound = [
             (its.cycles, its.flash_bytes or 0, row.name, row.found, its)
             for row, its in judged
             if its.cycles is not None
-            and row.found.build not in faulty
+            and row.code not in faulty
             and row.name.method != "virtual-board"
             and not (row.name.method == "board" and self._is_outdated(row, rows))
         ]

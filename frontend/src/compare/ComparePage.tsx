@@ -82,6 +82,10 @@ function TwoCommits({ project: { name: project }, head }: SidesProps) {
       body(api.GET("/api/v1/comparison/bases", { params: { query: { project, head } } })),
     enabled: !search.base,
   });
+  const latest = useQuery({
+    ...latestQuery(project, search.head ?? search.branch),
+    enabled: !search.check,
+  }).data;
   const base = search.base ?? bases.data?.[0]?.commit.sha;
   const choose = (base?: string, head?: string) => update({ base, head, check: undefined });
   return (
@@ -104,6 +108,7 @@ function TwoCommits({ project: { name: project }, head }: SidesProps) {
           Swap
         </button>
       </div>
+      {latest && !search.check && <Caveats latest={latest} compared />}
       {!search.base && <NearerBases bases={bases.data ?? []} head={head} />}
       {base ? (
         <Comparison {...{ project, base, head }} check={search.check} />

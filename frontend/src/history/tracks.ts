@@ -15,6 +15,8 @@ export type Sample = Omit<Schemas["Point"], "previous"> & {
   /** Null for a result that doesn't pass. */
   value: number | null;
   failed: boolean;
+  /** Whether the tools have changed since `before` was measured. */
+  newTools: boolean;
   step: "better" | "worse" | null;
   /** The point of the series' nearest measured ancestor. */
   previous?: Sample;
@@ -36,12 +38,15 @@ function samplesOf({ points }: Schemas["SeriesHistory"], metric: Metric): Sample
     const before = previous?.value ?? previous?.before ?? null;
     const value = passes(point) ? point[metric] : null;
     const growth = value === null || before === null ? 0 : value - before;
+    const newTools = point.retooled || (previous?.value === null && previous.newTools);
     // What a new toolchain, simulator or overlay moved is not the commit's doing.
-    const stepped = Math.abs(growth) > (metric === "cycles" ? point.noise : 0) && !point.retooled;
+    const stepped = Math.abs(growth) > (metric === "cycles" ? point.noise : 0) && !newTools;
     const step = stepped ? (growth > 0 ? "worse" : "better") : null;
     samples.push({
       ...point,
       index: point.commit,
+      newTools,
+      retooled: value === null ? point.retooled : newTools,
       value,
       failed: isBroken(point),
       step,

@@ -91,7 +91,8 @@ function Card(props: CardProps) {
     );
   const ownLabel = ({ entry, strategy, method, commit }: Headline["best"] | ResultRow) => (
     <>
-      <EntryLink entry={entry}>{strategy}</EntryLink> <MethodTag method={method} />{" "}
+      <EntryLink entry={entry}>{strategy}</EntryLink> <MethodTag method={method} />
+      {commit !== sha && " "}
       <OlderCommit of={commit} newest={sha} />
     </>
   );

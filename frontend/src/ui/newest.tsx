@@ -64,7 +64,7 @@ function RunNote({ run }: { run: UnfinishedRun }) {
 }
 
 /** Says what is partial or from an older commit. It is silent where one full run gave it all. */
-export function Caveats({ latest }: { latest: Latest }) {
+export function Caveats({ latest, compared }: { latest: Latest; compared?: boolean }) {
   const { commit, newer_commits, results, older_results, older, filtered, runs } = latest;
   if (!newer_commits && !older_results && !filtered && !runs.length) return null;
   const unnamed = older_results - older.reduce((sum, each) => sum + each.results, 0);
@@ -82,7 +82,13 @@ export function Caveats({ latest }: { latest: Latest }) {
           {plural(newer_commits, "later commit has", "later commits have")} none.
         </p>
       )}
-      {older_results > 0 ? (
+      {older_results > 0 && compared ? (
+        <p>
+          <Sha sha={commit.sha} /> is only partly measured. It has{" "}
+          {integer(results - older_results)} of {plural(results, "series", "series")}, and only
+          those can be compared.
+        </p>
+      ) : older_results > 0 ? (
         <p>
           <Sha sha={commit.sha} /> is only partly measured. {integer(older_results)} of{" "}
           {plural(results, "result")} {older_results > 1 ? "are" : "is"} from an older commit:{" "}

@@ -19,16 +19,19 @@ class Base(BaseModel):
 
 
 def bases_of(db: Session, project: Project, head: Commit) -> list[Base]:
-    """Return the nearest measured ancestors of the head's series, the farthest first.
+    """Return the nearest measured ancestors of the project's series, the farthest first.
 
     The farthest is the default base. A nearer one lacks some of the series, as a bisection's probe
-    does, so a comparison with it would miss what has happened to those.
+    does, so a comparison with it would miss what has happened to those. The head may be such a
+    probe itself, which is why its own series are not enough.
     """
     lookback = Lookback(db, project)
-    own = list(lookback.entries_at(head.id)) or list(lookback.series)
-    simulated = [one for one in own if lookback.series[one].method in ("simulated", "modelled")]
+    known, own = lookback.series, lookback.entries_at(head.id)
+    simulated = [one for one, name in known.items() if name.method in ("simulated", "modelled")]
+    if own and all(known[one].method == "imported" for one in own):
+        simulated = []
     # Few commits have been on boards, so those count only where nothing else does.
-    for series in (simulated, own, lookback.series):
+    for series in (simulated, own, known):
         if found := lookback.before(head.id, series):
             break
     counts = Counter(entry.commit for entry in found.values())

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import islice
 
 from pydantic import BaseModel, Field
+from sqlalchemy import func
 from sqlalchemy.orm import Session
 
 from curvebench_common.comparison import Change, SeriesKey, Side, compare
@@ -13,7 +14,7 @@ from curvebench_server.projects.lookup import summaries
 from curvebench_server.projects.models import Project
 from curvebench_server.projects.schemas import CommitSummary
 from curvebench_server.results.measured import measured_commits
-from curvebench_server.results.models import Entry
+from curvebench_server.results.models import Build, Entry, Result, Series, of_entries
 from curvebench_server.results.nearest import Found, Lookback, position_of
 from curvebench_server.review.comparisons.queries import read_figures
 from curvebench_server.review.comparisons.schemas import ChangeView
@@ -27,7 +28,9 @@ _MAX_REGRESSIONS = 50
 
 
 class Regression(BaseModel):
-    base: CommitSummary = Field(description="The series' nearest measured ancestor of the head.")
+    base: CommitSummary = Field(
+        description="The series' nearest measured ancestor that has figures."
+    )
     head: CommitSummary
     change: ChangeView
 
@@ -50,10 +53,15 @@ def recent_regressions(db: Session, project: Project | None, ref: str | None) ->
         own = lookback.entries_at(head)
         before = lookback.before(head, own)
         recent.commits_checked += bool(before)
+        changed = {
+            series: old
+            for series, old in before.items()
+            if (old.build, old.result) != (own[series].build, own[series].result)
+        }
+        recent.not_judged += _skip_failures(db, lookback, changed, own)
         by_base = defaultdict(list)
-        for series, old in before.items():
-            if (old.build, old.result) != (own[series].build, own[series].result):
-                by_base[old.commit].append((old, own[series]))
+        for series, old in changed.items():
+            by_base[old.commit].append((old, own[series]))
         for base in sorted(by_base, key=lookback.graph.place, reverse=True):
             _add_changes(db, recent, base, head, by_base[base])
         seen += len(own)
@@ -61,6 +69,33 @@ def recent_regressions(db: Session, project: Project | None, ref: str | None) ->
             break
     del recent.regressions[_MAX_REGRESSIONS:]
     return recent
+
+
+def _skip_failures(
+    db: Session, lookback: Lookback, bases: dict[int, Found], heads: dict[int, Found]
+) -> int:
+    """Move the base of each series that works again back to where it last worked.
+
+    Otherwise a commit that doesn't compile would hide a slowdown across it. Return how many series
+    have failed for too long to follow.
+    """
+
+    def failing(found: Iterable[Found]) -> set[int]:
+        status = func.coalesce(Result.status, Build.failure)
+        entries = one_of(Entry.id, (each.entry for each in found))
+        return set(db.connection().scalars(of_entries(Series.id).where(entries, status != "pass")))
+
+    mended = failing(bases.values())
+    mended -= failing(heads[series] for series in mended)
+    for _ in range(_MOST_COMMITS):
+        if not mended:
+            break
+        earlier: dict[int, Found] = {}
+        for commit in {bases[series].commit for series in mended}:
+            earlier |= lookback.before(commit, [s for s in mended if bases[s].commit == commit])
+        bases |= earlier
+        mended = failing(earlier.values())
+    return len(mended)
 
 
 def _add_changes(

@@ -51,7 +51,7 @@ def get_comparison(wanted: Annotated[ComparisonQuery, Query()], server: ThisServ
 
 @router.get("/comparison/bases")
 def list_bases(server: ThisServer, head: str, project: str | None = None) -> list[Base]:
-    """The nearest measured ancestors of a commit's series, the farthest first, and at most six."""
+    """A commit's nearest measured ancestors in all series, the farthest first, and at most six."""
     with server.database.reading() as db:
         owner = find_project(db, project)
         return bases_of(db, owner, find_commit(db, owner, head))
