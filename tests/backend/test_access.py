@@ -1,7 +1,7 @@
 import re
 import stat
 
-from curvebench_server import pages
+from curvebench_server.application import pages
 from curvebench_server.auth.tokens import keep_token
 from tests.support.api import Api
 

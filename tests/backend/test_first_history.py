@@ -5,7 +5,7 @@ import random
 import pytest
 
 from curvebench_common.wire import Filters
-from curvebench_server import local
+from curvebench_server.application import local
 from curvebench_server.scheduling.runs.narrowing import Past, next_probe
 from tests.support.api import Api
 from tests.support.untidy import do_jobs, images

@@ -20,8 +20,8 @@ from schemathesis import GenerationMode
 from schemathesis.core import NOT_SET
 
 from curvebench_common.wire import LEASE_HEADER, file_digest
-from curvebench_server.app import create_app
-from curvebench_server.assembly import new_server
+from curvebench_server.application.app import create_app
+from curvebench_server.application.assembly import new_server
 from curvebench_server.settings import Settings
 from tests.support.api import PLAN, Api, ScriptedWorker, build, measurement
 from tests.support.repositories import GitRepository

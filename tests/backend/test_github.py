@@ -9,7 +9,7 @@ import pytest
 from curvebench_common.git.repository import Repository
 from curvebench_common.git.trees import unpack_tree
 from curvebench_common.wire import Filters
-from curvebench_server import local
+from curvebench_server.application import local
 from curvebench_server.github import inbox, outbox, retries
 from curvebench_server.github_api import client
 from curvebench_server.storage.base import now

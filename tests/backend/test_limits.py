@@ -12,13 +12,13 @@ from kombu import Connection
 from sqlalchemy import update
 
 from curvebench_common.wire import WAKE_TASK
-from curvebench_server import limits
 from curvebench_server.projects import turns
 from curvebench_server.projects.models import Project
 from curvebench_server.scheduling import local_broker
 from curvebench_server.scheduling.runs import routes as run_routes
 from curvebench_server.scheduling.runs import watching
 from curvebench_server.settings import Settings
+from curvebench_server.web import limits
 from tests.support.api import build
 from tests.support.hanging_host import HangingHost
 

@@ -10,7 +10,7 @@ import pytest
 from curvebench_common.git import repository as git
 from curvebench_common.git.mirror import Mirror
 from curvebench_common.git.trees import pack_tree, unpack_tree
-from curvebench_server import local
+from curvebench_server.application import local
 from tests.support.github import TOKEN
 from tests.support.hanging_host import HangingHost
 from tests.support.projects import write_files

@@ -5,7 +5,7 @@ from sqlalchemy import inspect, select
 
 from curvebench_common.wire import file_digest
 from curvebench_server.admin.backup import restore_backup
-from curvebench_server.assembly import new_server
+from curvebench_server.application.assembly import new_server
 from curvebench_server.projects.credentials import prepare_credentials, whole_url
 from curvebench_server.projects.models import Project
 from curvebench_server.settings import Settings

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from curvebench_common.results.measurements import SymbolSize
 from curvebench_common.wire import file_digest
-from curvebench_server import chores
 from curvebench_server.admin import retention
 from curvebench_server.admin.backup import restore_backup, write_backup
-from curvebench_server.assembly import new_server
+from curvebench_server.application import chores
+from curvebench_server.application.assembly import new_server
 from curvebench_server.settings import Settings
 from curvebench_server.storage.base import now
 from tests.support.api import Api, build

@@ -8,7 +8,7 @@ import pytest
 
 from curvebench_common.errors import UserError
 from curvebench_common.wire import Filters
-from curvebench_server import local
+from curvebench_server.application import local
 from tests.support.api import Api
 from tests.support.commands import TINY_MANIFEST, TINY_SOURCE, Command, ended_run, tiny_repository
 from tests.support.repositories import GitRepository

@@ -16,8 +16,8 @@ from curvebench_common.wire import (
     PostedResult,
     file_digest,
 )
-from curvebench_server.app import create_app
-from curvebench_server.assembly import new_server
+from curvebench_server.application.app import create_app
+from curvebench_server.application.assembly import new_server
 from curvebench_server.auth.tokens import issue_token
 from curvebench_server.settings import Settings
 from curvebench_server.storage.migrations import migrate

@@ -17,7 +17,7 @@ from curvebench_common.manifest.overlay import Overlay, overlaid_manifest_folder
 from curvebench_common.manifest.yardstick import yardstick_of
 from curvebench_common.results.measurements import ProfileNode
 from curvebench_common.wire import BuildOrder
-from curvebench_server.chores import CHORES
+from curvebench_server.application.chores import CHORES
 from curvebench_server.github.models import Event
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.review.checks.models import Delivery

@@ -14,9 +14,9 @@ from curvebench_server.auth.access import (
     refuse_cross_site,
 )
 from curvebench_server.auth.models import BrowserSession, Role, Token
-from curvebench_server.rows import find_row, view_of
 from curvebench_server.server import PathId, ThisServer
 from curvebench_server.storage.base import now
+from curvebench_server.web.rows import find_row, view_of
 
 router = APIRouter(tags=["access"])
 

@@ -12,11 +12,11 @@ from curvebench_common.errors import UserError
 from curvebench_server.github import inbox
 from curvebench_server.github_api import payloads
 from curvebench_server.github_api.models import GitHubLink
-from curvebench_server.limits import spooled_body
 from curvebench_server.review.pulls.tracking import actor
 from curvebench_server.server import Server, ThisServer
 from curvebench_server.storage.base import now
 from curvebench_server.storage.keys import KeyProblem
+from curvebench_server.web.limits import spooled_body
 
 router = APIRouter(prefix="/github", tags=["github"])
 

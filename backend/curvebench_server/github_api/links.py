@@ -10,7 +10,7 @@ from curvebench_server.github_api import payloads
 from curvebench_server.github_api.client import GitHub, GitHubError, Remote
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.github_api.permissions import missing_permissions
-from curvebench_server.rows import view_of
+from curvebench_server.web.rows import view_of
 
 POLL_SECONDS = 60
 SAFETY_POLL_SECONDS = 900

@@ -18,9 +18,9 @@ from curvebench_server.projects.schemas import (
 )
 from curvebench_server.results.measured import measured_commits
 from curvebench_server.results.models import Entry
-from curvebench_server.rows import view_of
 from curvebench_server.server import MAX_ID, ThisServer
 from curvebench_server.storage.base import one_of
+from curvebench_server.web.rows import view_of
 
 router = APIRouter(tags=["projects"])
 

@@ -14,10 +14,10 @@ from curvebench_server.projects.graph import Span, branch_tips, graph_of
 from curvebench_server.projects.lookup import find_commit, find_project
 from curvebench_server.projects.models import Commit, Project, Tag
 from curvebench_server.projects.schemas import CommitSummary
-from curvebench_server.responses import plain_json
 from curvebench_server.results.models import Series
 from curvebench_server.server import MAX_ID, ThisServer
 from curvebench_server.storage.base import one_of
+from curvebench_server.web.responses import plain_json
 
 router = APIRouter(tags=["history"])
 

@@ -14,10 +14,10 @@ from curvebench_server.auth.access import NO_TOKEN, Maintainer, unauthorized
 from curvebench_server.auth.models import Token
 from curvebench_server.imports.store import Import
 from curvebench_server.imports.upload import read_upload
-from curvebench_server.limits import spooled_body
 from curvebench_server.projects.guard import StillAllowed
 from curvebench_server.projects.models import IS_LISTED, NAME_PATTERN, Project
 from curvebench_server.server import Server, ThisServer
+from curvebench_server.web.limits import spooled_body
 
 router = APIRouter(tags=["imports"])
 

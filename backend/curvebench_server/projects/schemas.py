@@ -11,8 +11,8 @@ from curvebench_server.github_api.links import GitHubLinkView, NewGitHubLink
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import key_problem
 from curvebench_server.projects.models import NAME_PATTERN, Project
-from curvebench_server.rows import view_of
 from curvebench_server.storage.keys import Keys
+from curvebench_server.web.rows import view_of
 
 ProjectName = Annotated[
     str,

@@ -22,9 +22,9 @@ from curvebench_server.projects.overlays import stored_overlay
 from curvebench_server.results.models import Build, Entry, Result
 from curvebench_server.results.routes import EntryId
 from curvebench_server.results.runs import Run
-from curvebench_server.rows import find_row
 from curvebench_server.server import Server, ThisServer
 from curvebench_server.storage.trees import read_files
+from curvebench_server.web.rows import find_row
 
 router = APIRouter(tags=["results"])
 

@@ -17,7 +17,6 @@ from curvebench_server.errors import NotFound
 from curvebench_server.projects.graph import branch_tips, graph_of
 from curvebench_server.projects.guard import StillAllowed
 from curvebench_server.projects.models import Commit, Project
-from curvebench_server.responses import plain_json
 from curvebench_server.results.judged import exposure_of, scope_of
 from curvebench_server.results.models import Build, Entry, Result, Series
 from curvebench_server.results.rows import (
@@ -29,8 +28,9 @@ from curvebench_server.results.rows import (
     shared_fields,
 )
 from curvebench_server.results.schemas import EntryDetail, ResultFilter, ResultPage, ResultRow
-from curvebench_server.rows import find_row
 from curvebench_server.server import ThisServer
+from curvebench_server.web.responses import plain_json
+from curvebench_server.web.rows import find_row
 
 router = APIRouter(tags=["results"])
 

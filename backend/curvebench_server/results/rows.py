@@ -26,9 +26,9 @@ from curvebench_server.results.models import Build, Entry, Result, Series, of_en
 from curvebench_server.results.nearest import Lookback, position_of
 from curvebench_server.results.runs import Run
 from curvebench_server.results.schemas import ResultFilter, ResultRow
-from curvebench_server.rows import find_row
 from curvebench_server.storage.base import one_of, written_out
 from curvebench_server.storage.database import Database
+from curvebench_server.web.rows import find_row
 
 FIELDS = tuple(ResultRow.model_fields)
 

@@ -13,7 +13,6 @@ from curvebench_server.projects.overlays import require_overlay
 from curvebench_server.results.runs import Priority, Run
 from curvebench_server.review.checks.lifecycle import follow_retry
 from curvebench_server.review.pulls.tracking import cleared_head, pull_number
-from curvebench_server.rows import find_row
 from curvebench_server.scheduling.runs import lifecycle
 from curvebench_server.scheduling.runs.schemas import (
     NewRun,
@@ -21,6 +20,7 @@ from curvebench_server.scheduling.runs.schemas import (
 )
 from curvebench_server.scheduling.runs.views import run_detail
 from curvebench_server.server import PathId, ThisServer
+from curvebench_server.web.rows import find_row
 
 router = APIRouter(tags=["runs"])
 

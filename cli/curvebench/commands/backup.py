@@ -20,7 +20,7 @@ def backup(file: File, data: options.Data = options.DEFAULT_DATA) -> None:
     but lacks artifacts, because they are damaged or missing.
     """
     from curvebench_server.admin.backup import write_backup
-    from curvebench_server.assembly import new_server
+    from curvebench_server.application.assembly import new_server
     from curvebench_server.projects.credentials import encrypt_stored, has_credentials
     from curvebench_server.storage.migrations import require_current
 
@@ -57,8 +57,8 @@ def restore(file: File, data: options.Data = options.DEFAULT_DATA) -> None:
     server that wrote it, which can also be put in place later.
     """
     from curvebench_server.admin.backup import restore_backup
-    from curvebench_server.assembly import new_server
-    from curvebench_server.hosting import make_data_folder
+    from curvebench_server.application.assembly import new_server
+    from curvebench_server.application.hosting import make_data_folder
     from curvebench_server.projects.credentials import key_problems
 
     server = new_server(service.read_settings(data))

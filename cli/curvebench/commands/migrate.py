@@ -9,7 +9,7 @@ def migrate(data: options.Data = options.DEFAULT_DATA) -> None:
 
     That is DATABASE_URL, or else the one in the data folder. `serve` and `up` do this too.
     """
-    from curvebench_server.hosting import make_data_folder
+    from curvebench_server.application.hosting import make_data_folder
     from curvebench_server.projects.credentials import encrypt_stored
     from curvebench_server.storage import migrations
     from curvebench_server.storage.database import Database

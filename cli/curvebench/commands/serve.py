@@ -27,8 +27,8 @@ def serve(
     BROKER_URL, it uses SQLite files in DIR.
     """
     from curvebench.hosting.logs import start_logging
-    from curvebench_server import hosting
-    from curvebench_server.assembly import new_server
+    from curvebench_server.application import hosting
+    from curvebench_server.application.assembly import new_server
     from curvebench_server.auth.tokens import keep_token
     from curvebench_server.projects.credentials import prepare_credentials
     from curvebench_server.scheduling.local_broker import keep_local_broker

@@ -38,10 +38,10 @@ def up(
     from curvebench.hosting.logs import start_logging
     from curvebench_common.chips.targets import TARGETS
     from curvebench_common.wire import Filters
-    from curvebench_server import hosting, local
-    from curvebench_server.assembly import new_server
+    from curvebench_server.application import hosting, local
+    from curvebench_server.application.assembly import new_server
+    from curvebench_server.application.pages import SIGN_IN_PATH
     from curvebench_server.auth.tokens import keep_token
-    from curvebench_server.pages import SIGN_IN_PATH
     from curvebench_server.projects.credentials import prepare_credentials
     from curvebench_server.scheduling.farm import presence
     from curvebench_server.scheduling.local_broker import keep_local_broker

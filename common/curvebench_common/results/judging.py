@@ -154,9 +154,13 @@ class Figures(NamedTuple):
 
     def _unwiped(self, demanded: Sequence[Wiped]) -> Iterator[str]:
         if "stack" in demanded and self.secret_stack_bytes:
-            yield f"it leaves {self.secret_stack_bytes:,} secret bytes on the stack"
+            yield f"it leaves {_secret_bytes(self.secret_stack_bytes)} on the stack"
         if "registers" in demanded and self.secret_register_bytes:
-            yield f"it leaves {self.secret_register_bytes:,} secret bytes in registers"
+            yield f"it leaves {_secret_bytes(self.secret_register_bytes)} in registers"
+
+
+def _secret_bytes(count: int) -> str:
+    return f"{count:,} secret byte{'s' * (count > 1)}"
 
 
 def secret_bytes(result: Measurement) -> dict[str, int | None]:

@@ -21,8 +21,8 @@ from curvebench_server.results.models import Build, Entry, Series, of_entries
 from curvebench_server.results.runs import OPEN_STATES, RunState
 from curvebench_server.review.bisections import search
 from curvebench_server.review.bisections.models import Bisection, BisectionState, Candidate, Metric
-from curvebench_server.rows import find_row, view_of
 from curvebench_server.server import MAX_ID, PathId, ThisServer
+from curvebench_server.web.rows import find_row, view_of
 
 router = APIRouter(prefix="/bisections", tags=["bisections"])
 

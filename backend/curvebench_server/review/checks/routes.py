@@ -14,16 +14,16 @@ from curvebench_server.projects.lookup import find_project
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.projects.overlays import GivenOverlay, require_overlay
-from curvebench_server.responses import plain_json
 from curvebench_server.review.checks import lifecycle
 from curvebench_server.review.checks.acceptance import accept
 from curvebench_server.review.checks.comparison import comparison_of
 from curvebench_server.review.checks.models import Check
 from curvebench_server.review.checks.reporting import report_of
 from curvebench_server.review.comparisons.schemas import ComparisonView
-from curvebench_server.rows import find_row, view_of
 from curvebench_server.scheduling.runs.lifecycle import check_targets
 from curvebench_server.server import PathId, ThisServer
+from curvebench_server.web.responses import plain_json
+from curvebench_server.web.rows import find_row, view_of
 
 router = APIRouter(tags=["checks"])
 

@@ -9,13 +9,13 @@ from curvebench_common.errors import UserError, suggestion
 from curvebench_server.errors import NotFound
 from curvebench_server.projects.lookup import find_commit, find_project, no_project_yet
 from curvebench_server.projects.models import Commit, Project
-from curvebench_server.responses import plain_json
 from curvebench_server.results.models import Series
 from curvebench_server.review.comparisons.bases import Base, bases_of
 from curvebench_server.review.comparisons.newest import compare_commits, compare_strategies
 from curvebench_server.review.comparisons.regressions import RecentRegressions, recent_regressions
 from curvebench_server.review.comparisons.schemas import ComparisonView, comparison_fields
 from curvebench_server.server import ThisServer
+from curvebench_server.web.responses import plain_json
 
 router = APIRouter(tags=["comparisons"])
 

@@ -18,8 +18,8 @@ from curvebench_server.review.checks.routes import CheckView
 from curvebench_server.review.comparisons.models import StoredAcceptance
 from curvebench_server.review.pulls import tracking
 from curvebench_server.review.pulls.models import PullRequest, PullState
-from curvebench_server.rows import view_of
 from curvebench_server.server import MAX_ID, PathId, ThisServer
+from curvebench_server.web.rows import view_of
 
 router = APIRouter(prefix="/projects/{project}/pulls", tags=["pull requests"])
 

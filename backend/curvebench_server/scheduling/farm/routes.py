@@ -10,7 +10,6 @@ from fastapi import APIRouter, Query
 from curvebench_server.auth.access import Maintainer
 from curvebench_server.errors import Conflict
 from curvebench_server.projects.lookup import find_commit, find_project
-from curvebench_server.rows import find_row
 from curvebench_server.scheduling.boards import standing, waits
 from curvebench_server.scheduling.boards.models import Board, Worker
 from curvebench_server.scheduling.farm.calibration import calibrate
@@ -18,6 +17,7 @@ from curvebench_server.scheduling.farm.schemas import CalibrationRow, FarmView, 
 from curvebench_server.scheduling.farm.views import view_farm
 from curvebench_server.server import PathId, Server, ThisServer
 from curvebench_server.storage.base import now
+from curvebench_server.web.rows import find_row
 
 router = APIRouter(tags=["farm"])
 

@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 from curvebench_common.wire import BOARD_QUEUE_PREFIX, BUILD_QUEUE, SIMULATOR_QUEUE
 from curvebench_server.projects.visibility import ALL_PROJECTS, hides_projects
 from curvebench_server.results.runs import OPEN_STATES, Run
-from curvebench_server.rows import view_of
 from curvebench_server.scheduling.boards import standing, waits
 from curvebench_server.scheduling.boards.models import Board, Worker
 from curvebench_server.scheduling.farm.schemas import (
@@ -20,6 +19,7 @@ from curvebench_server.scheduling.farm.schemas import (
 )
 from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.storage.base import now
+from curvebench_server.web.rows import view_of
 
 _UNRESERVED = {"reserved_by": None, "reserved_until": None, "note": ""}
 

@@ -10,7 +10,6 @@ from curvebench_server.projects.guard import StillAllowed, audience_of
 from curvebench_server.projects.lookup import find_commit, find_project
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.results.runs import OPEN_STATES, Run, RunState
-from curvebench_server.rows import find_row
 from curvebench_server.scheduling.runs import lifecycle
 from curvebench_server.scheduling.runs.schemas import (
     PendingImage,
@@ -20,6 +19,7 @@ from curvebench_server.scheduling.runs.schemas import (
 from curvebench_server.scheduling.runs.views import pending_images, run_detail, run_view
 from curvebench_server.scheduling.runs.watching import next_look
 from curvebench_server.server import MAX_ID, PathId, ThisServer
+from curvebench_server.web.rows import find_row
 
 router = APIRouter(tags=["runs"])
 

@@ -6,7 +6,6 @@ from sqlalchemy.orm import Session
 from curvebench_common.wire import BOARD_QUEUE_PREFIX
 from curvebench_server.projects.models import Commit, Project
 from curvebench_server.results.runs import Run
-from curvebench_server.rows import view_of
 from curvebench_server.scheduling.boards.waits import why_unserved
 from curvebench_server.scheduling.models import CLAIM_ORDER, Job, PendingEntry
 from curvebench_server.scheduling.runs.schemas import (
@@ -15,6 +14,7 @@ from curvebench_server.scheduling.runs.schemas import (
     RunDetail,
     RunView,
 )
+from curvebench_server.web.rows import view_of
 
 
 def run_view(run: Run, project: Project, commit: Commit) -> RunView:

@@ -48,7 +48,7 @@ async def _outside_api(request: Request) -> None:
 def add_pages(app: FastAPI) -> None:
     @app.get(SIGN_IN_PATH, include_in_schema=False)
     def sign_in_page() -> FileResponse:
-        return FileResponse(Path(__file__).parent / "auth" / "sign_in.html")
+        return FileResponse(Path(__file__).with_name("sign_in.html"))
 
     dashboard = bundled("frontend/dist")
     if (dashboard / "index.html").is_file():

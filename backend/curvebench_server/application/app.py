@@ -1,4 +1,4 @@
-"""The web application. `python -m curvebench_server.app` prints its OpenAPI schema."""
+"""The web application. `python -m curvebench_server.application.app` prints its OpenAPI schema."""
 
 import json
 from collections.abc import AsyncIterator
@@ -9,9 +9,10 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi_offline import FastAPIOffline
 
-from curvebench_server import about, chores, limits, pages
 from curvebench_server.admin import routes as operations
-from curvebench_server.assembly import new_server
+from curvebench_server.application import about, chores, pages
+from curvebench_server.application.assembly import new_server
+from curvebench_server.application.refusals import Problem, add_refusals, limit_parameters
 from curvebench_server.auth import routes as auth
 from curvebench_server.errors import Busy
 from curvebench_server.github import routes as github
@@ -22,7 +23,6 @@ from curvebench_server.literature import routes as literature
 from curvebench_server.projects import overlays
 from curvebench_server.projects import routes as projects
 from curvebench_server.projects.guard import guard_reading
-from curvebench_server.refusals import Problem, add_refusals, limit_parameters
 from curvebench_server.results import disassembly
 from curvebench_server.results import routes as results
 from curvebench_server.review import starting
@@ -38,6 +38,7 @@ from curvebench_server.scheduling.runs import routes as runs
 from curvebench_server.scheduling.sweeper import Sweeper
 from curvebench_server.server import Server
 from curvebench_server.settings import Settings
+from curvebench_server.web import limits
 
 # Routes are tried in this order, and workers ask most often.
 _FEATURES = (

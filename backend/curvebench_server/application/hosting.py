@@ -12,7 +12,7 @@ from pathlib import Path
 import uvicorn
 
 from curvebench_common.errors import UserError
-from curvebench_server.app import create_app
+from curvebench_server.application.app import create_app
 from curvebench_server.server import Server
 
 _GRACE_SECONDS = 5

@@ -15,7 +15,7 @@ from curvebench_common.files.locations import bundled
 from curvebench_common.git.repository import GitError, Repository, is_local
 from curvebench_common.manifest import MANIFEST_NAME
 from curvebench_common.wire import MANIFEST_FOLDERS, Filters
-from curvebench_server.about import VERSION
+from curvebench_server.application.about import VERSION
 from curvebench_server.projects.credentials import set_url
 from curvebench_server.projects.mirrors import fetch_commit
 from curvebench_server.projects.models import Project

@@ -1,0 +1,1 @@
+"""What every feature's routes share: finding rows, writing replies, and limits on requests."""
