@@ -117,6 +117,23 @@ def test_one_too_many_is_refused_at_once(api, monkeypatch, method, path, limit, 
     in_one_loop(api, scenario)
 
 
+def test_a_trickling_body_loses_its_place_and_no_other_route_takes_one(api, monkeypatch):
+    async def trickle():
+        while True:
+            yield b" "
+            await asyncio.sleep(0.02)
+
+    async def scenario(client):
+        assert (await client.post("github/webhook", content=trickle())).status_code == 408
+        holder = Stalled(api, "PATCH", "projects/x.csv", content_length="10")
+        await asyncio.sleep(0)
+        assert (await client.get("results.csv")).is_success
+        holder.task.cancel()
+
+    monkeypatch.setattr(limits, "IDLE_SECONDS", 0.5)
+    in_one_loop(api, scenario)
+
+
 def test_event_streams_share_their_looks_at_a_run(api, monkeypatch):
     async def scenario(client):
         streams = [Stalled(api, "GET", f"runs/{run}/events") for _ in range(20)]

@@ -1,6 +1,7 @@
 """Mirrors repair themselves, and git neither hangs, outlives its caller nor shows a password."""
 
 import os
+import shutil
 import subprocess
 import sys
 import zlib
@@ -82,6 +83,25 @@ def test_a_repair_keeps_what_the_origin_has_lost(repository, tmp_path, packed):
     rewrite((mirror.folder if packed else loosen(mirror.folder)) / "refs/heads/main", b"")
     mirror.update()
     assert mirror.resolve("main") != lost
+    assert pack_tree(mirror, lost, tmp_path) == before
+
+
+def test_a_repair_reads_on_past_a_bad_object_and_keeps_the_damaged_mirror(repository, tmp_path):
+    mirror = Mirror(tmp_path / "mirror", str(repository.folder))
+    lost = repository.commit({"README": "lost"})
+    repository.commit({"README": "damaged"})
+    mirror.update()
+    before = pack_tree(mirror, lost, tmp_path)
+    repository.git("reset", "--quiet", "--hard", "HEAD~2")
+    (pack,) = mirror.folder.glob("objects/pack/*.pack")
+    content = pack.read_bytes()
+    rewrite(
+        pack, content[:12] + b"\x50" + bytes(19) + content[32:]
+    )  # the newest commit comes first
+    mirror.update()
+    mirror.mend(repository.git("rev-parse", "HEAD"))
+    assert len(list(tmp_path.glob("mirror.damaged-*"))) == 1
+    shutil.rmtree(repository.folder)
     assert pack_tree(mirror, lost, tmp_path) == before
 
 

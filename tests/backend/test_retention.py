@@ -116,6 +116,7 @@ def test_commits_share_a_file_until_the_last_of_them_is_pruned(api, repository, 
 
     repository.commit({"large": "gone"})
     tree(api)
+    artifacts.put(b"named by no row")
     let_age(api, 31)
-    assert prune(api) == 2
+    assert prune(api) == 3
     assert not artifacts.has(file_digest(large.encode()))

@@ -1,6 +1,8 @@
 import errno
 import os
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -10,6 +12,7 @@ from sqlalchemy import func, inspect, select, text
 from curvebench_common.errors import UserError
 from curvebench_server.projects.models import Project
 from curvebench_server.storage.artifacts import Artifacts
+from curvebench_server.storage.base import now
 from curvebench_server.storage.database import Database
 from curvebench_server.storage.migrations import migrate
 from curvebench_server.tables import metadata
@@ -94,3 +97,22 @@ def test_a_full_disk_leaves_no_part_of_an_artifact(tmp_path, monkeypatch):
         artifacts.put(b"contents")
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
     assert artifacts.get(artifacts.put(b"contents")) == b"contents"
+
+
+def test_an_unreadable_artifact_counts_as_lost(tmp_path, monkeypatch):
+    def unreadable(_):
+        raise OSError(errno.EIO, "Input/output error")
+
+    artifacts = Artifacts(tmp_path)
+    digest = artifacts.put(b"contents")
+    monkeypatch.setattr(Path, "read_bytes", unreadable)
+    assert artifacts.get(digest) is None
+
+
+def test_a_use_during_a_removal_keeps_even_a_young_artifact(tmp_path):
+    artifacts, began = Artifacts(tmp_path), now() - timedelta(seconds=1)
+    digest = artifacts.put(b"contents")
+    os.utime(artifacts.path(digest), (began.timestamp() - 60,) * 2)
+    with artifacts.exact_times():
+        artifacts.put(b"contents")
+        assert not artifacts.remove_if_unused(digest, began)

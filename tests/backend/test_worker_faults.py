@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from curvebench_common.files.checked_file import digest_of
+from curvebench_server.admin.retention import named_files
 from curvebench_server.results.runs import Run
 from curvebench_worker.build import toolchains
 from curvebench_worker.service import client
@@ -83,6 +84,7 @@ def test_damaged_files_on_the_server_are_made_again(api, outcome):
     assert outcome(api.start()) == PASSED
     before, digests = whole_entries(), artifacts.digests()
     assert all(map(all, before))
+    assert set(digests) == named_files(api.server), "or retention would take them for strays"
     cut(artifacts, *digests)
     assert outcome(api.start()) == PASSED
     assert all(digest_of(artifacts.path(digest)) == digest for digest in digests)

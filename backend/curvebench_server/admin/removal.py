@@ -40,6 +40,11 @@ log = logging.getLogger(__name__)
 
 
 def remove_project(server: Server, project: Project) -> None:
+    with server.artifacts.exact_times():  # another project may be about to name one of its files
+        _remove(server, project)
+
+
+def _remove(server: Server, project: Project) -> None:
     began = now()
     with server.database.writing() as db:
         db.execute(delete(GitHubLink).filter_by(project_id=project.id))

@@ -1,7 +1,8 @@
 """Prunes ELF files, build logs and trees that no run has used for `keep_days`.
 
 A new run of the commit makes these again. No row is touched, and neither are the profiles, symbols,
-vectors and plans that explain a result.
+vectors and plans that explain a result. Files that no row names go too, such as those of a tree
+that couldn't be stored whole. So every column that names a file must be listed here.
 """
 
 import logging
@@ -19,7 +20,6 @@ from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.scheduling.boards.models import Board
 from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.server import Server
-from curvebench_server.storage.artifacts import TOUCH_SECONDS
 from curvebench_server.storage.base import now
 from curvebench_server.storage.trees import files_of
 
@@ -64,17 +64,11 @@ def prune(server: Server, unused_since: datetime) -> int:
     artifacts = server.artifacts
     with suppress(Timeout), artifacts.removal_lock().acquire(timeout=0):
         with server.database.reading() as db:
-            spare, trees = _named_in(db, _PRUNABLE), _named_in(db, [Commit.tree])
-            kept = lasting_files(db) | _in_use(db)
-        old_trees = {tree for tree in trees - kept if artifacts.is_unused(tree, unused_since)}
-        for tree in old_trees:
-            spare |= files_of(artifacts, tree)
+            kept, trees = lasting_files(db) | _in_use(db), _named_in(db, [Commit.tree])
         for tree in trees & kept:
             kept |= files_of(artifacts, tree)
-        count = sum(artifacts.remove_if_unused(one, unused_since) for one in spare - trees - kept)
-        # Only a tree names its files, so it stays until they are sure to have had their turn.
-        earlier = unused_since - timedelta(seconds=2 * TOUCH_SECONDS)
-        return count + sum(artifacts.remove_if_unused(tree, earlier) for tree in old_trees)
+        spare = set(artifacts.digests()) - kept
+        return sum(artifacts.remove_if_unused(digest, unused_since) for digest in spare)
     return 0
 
 

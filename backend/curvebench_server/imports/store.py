@@ -31,6 +31,8 @@ from curvebench_server.storage.database import Database
 _SHORT_HASH = re.compile(r"[0-9a-f]{7,63}")
 _WHOLE_HASH_DIGITS = 40
 _ENTRIES_PER_STATEMENT = 5_000
+_TURN_SECONDS = 10
+"""All other imports wait meanwhile."""
 
 
 class Import:
@@ -56,7 +58,7 @@ class Import:
         with self._database.reading() as db:
             new = self._not_yet_stored(db, project_id, shas, outcome)
         # The turn keeps a fetch from adding the same commits meanwhile.
-        with turn_at_git(owner), self._database.writing_in_bulk() as db:
+        with turn_at_git(owner, _TURN_SECONDS), self._database.writing_in_bulk() as db:
             if project is None:
                 self._list_project(db, project_id)
             self._add_runs(db, project_id, new)

@@ -25,7 +25,7 @@ _BY_HASH_OR_BRANCH = _COMMITS.where(
 
 def no_project_yet(db: Session, name: str | None) -> bool:
     """Whether a request names no project, and a new server has none to take instead."""
-    return name is None and db.scalar(select(Project.id).limit(1)) is None
+    return name is None and db.scalar(select(Project.id).where(IS_LISTED).limit(1)) is None
 
 
 def find_project(db: Session, name: str | None) -> Project:

@@ -51,7 +51,8 @@ class Turn:
 
 
 @contextmanager
-def turn_at_git(project: Project) -> Iterator[Turn]:
+def turn_at_git(project: Project, seconds: float = -1) -> Iterator[Turn]:
+    """With `seconds`, wait no longer than that."""
     with _counting:
         line = _lines[project.id]
         if line.length >= MAX_WAITING_FOR_A_PROJECT:
@@ -63,8 +64,14 @@ def turn_at_git(project: Project) -> Iterator[Turn]:
         line.length += 1
     try:
         turn = Turn(line, time.monotonic())
-        with line.lock:
+        if not line.lock.acquire(timeout=seconds):
+            raise Busy(
+                f"The server is waiting for the git host of '{project.name}'.", _RETRY_SECONDS
+            )
+        try:
             yield turn
+        finally:
+            line.lock.release()
     finally:
         with _counting:
             line.length -= 1

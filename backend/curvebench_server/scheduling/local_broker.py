@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from kombu import Connection, Queue
-from kombu.transport.sqlalchemy.models import metadata  # type: ignore[import-not-found]
+from kombu.transport.sqlalchemy.models import metadata
 
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.wire import BOARD_QUEUE_PREFIX, BUILD_QUEUE, SIMULATOR_QUEUE

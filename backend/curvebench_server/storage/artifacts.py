@@ -5,6 +5,7 @@ by the next run that needs it. A file's modification time is when a run last use
 retention goes by.
 """
 
+import errno
 import hashlib
 import io
 import logging
@@ -12,6 +13,8 @@ import os
 import shutil
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import IO
@@ -22,7 +25,7 @@ from curvebench_common.files.atomic_file import replacing
 from curvebench_common.files.checked_file import digest_of
 from curvebench_common.wire import file_digest
 
-TOUCH_SECONDS = 3600
+_TOUCH_SECONDS = 3600
 """Retention counts in days, so a file's time of use needn't be more exact than this."""
 _MAX_REMEMBERED = 100_000
 _CHUNK_BYTES = 1 << 20
@@ -43,6 +46,7 @@ class Artifacts:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._ageing = threading.Lock()
+        self._noting_every_use = 0
         self._checked: dict[str, int] = {}
         """For files that were found whole: a hash of their inode, size and time of change then."""
 
@@ -61,7 +65,7 @@ class Artifacts:
         try:
             with self._ageing:
                 status = os.stat(path)  # noqa: PTH116
-                if status.st_mtime < time.time() - TOUCH_SECONDS:
+                if self._noting_every_use or status.st_mtime < time.time() - _TOUCH_SECONDS:
                     os.utime(path)
                     status = os.stat(path)  # noqa: PTH116
         except (FileNotFoundError, NotADirectoryError):
@@ -87,11 +91,19 @@ class Artifacts:
             data = self.path(digest).read_bytes()
         except FileNotFoundError:
             return None
+        except OSError as error:
+            if error.errno not in (errno.EIO, errno.EACCES):
+                raise
+            log.warning("The artifact %s can't be read: %s", digest, error.strerror)
+            self._checked.pop(digest, None)
+            return None
         return data if self._fits(digest, file_digest(data)) else None
 
     def is_intact(self, digest: str) -> bool:
         """Like `get`, for a file that may be too large to hold in memory."""
         found = digest_of(self.path(digest))
+        if found is None:
+            self._checked.pop(digest, None)
         return found is not None and self._fits(digest, found)
 
     def _fits(self, digest: str, found: str) -> bool:
@@ -111,16 +123,24 @@ class Artifacts:
                 shutil.copyfileobj(content, file)
         return digest
 
+    @contextmanager
+    def exact_times(self) -> Iterator[None]:
+        """For a caller that will remove what has not been used since the block began."""
+        with self._ageing:
+            self._noting_every_use += 1
+        try:
+            yield
+        finally:
+            with self._ageing:
+                self._noting_every_use -= 1
+
     def removal_lock(self) -> BaseFileLock:
         """Held to remove files, and by another process to keep any from being removed."""
         return FileLock(self.folder.with_suffix(".lock"))
 
-    def is_unused(self, digest: str, since: datetime) -> bool:
-        path = self.path(digest)
-        return path.is_file() and path.stat().st_mtime < since.timestamp()
-
     def remove_if_unused(self, digest: str, since: datetime) -> bool:
+        path = self.path(digest)
         with self._ageing:
-            if unused := self.is_unused(digest, since):
-                self.path(digest).unlink()
+            if unused := path.is_file() and path.stat().st_mtime < since.timestamp():
+                path.unlink()
             return unused

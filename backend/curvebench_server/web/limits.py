@@ -27,6 +27,8 @@ LARGE_BYTES = 1 << 20
 IDLE_SECONDS = 30
 """A client that holds one of a limit's places loses it if it sends or takes nothing for so long."""
 
+MIN_BYTES_PER_SECOND = 50_000
+
 _MAX_THREADS = 250
 _EXCEEDED = "curvebench.exceeded_limit"
 
@@ -34,27 +36,31 @@ _EXCEEDED = "curvebench.exceeded_limit"
 @dataclass(frozen=True)
 class Limit:
     what: str
-    path: str
+    request: str
     at_once: int
     retry_seconds: int
     kind: Literal["download", "events", "upload"]
-    """A download computes between its parts, and events wait. Only a large upload is limited."""
+    """A download computes between its parts, and events wait."""
+    large_only: bool = False
 
     def covers(self, scope: Scope) -> bool:
-        if not re.fullmatch(self.path, scope["path"]):
+        if not re.fullmatch(self.request, f"{scope['method']} {scope['path']}"):
             return False
         headers = Headers(scope=scope)
         large = (
             "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGE_BYTES
         )
-        return large or self.kind != "upload"
+        return large or not self.large_only
 
 
 LIMITS = (
-    Limit("CSV downloads", r"/api/v1/.*\.csv", 8, 10, "download"),
-    Limit("event streams", r"/api/v1/.*/events", 400, 10, "events"),
-    Limit("webhooks of over 1 MiB", r"/api/v1/github/webhook", 2, 5, "upload"),
-    Limit("imports of over 1 MiB", r"/api/v1/imports", 2, 30, "upload"),
+    Limit("CSV downloads", r"GET /api/v1/results\.csv", 8, 10, "download"),
+    Limit("event streams", r"GET /api/v1/runs/[^/]+/events", 400, 10, "events"),
+    Limit(
+        "webhooks of over 1 MiB", r"POST /api/v1/github/webhook", 2, 5, "upload", large_only=True
+    ),
+    Limit("imports of over 1 MiB", r"POST /api/v1/imports", 2, 30, "upload", large_only=True),
+    Limit("imports", r"POST /api/v1/imports", 32, 30, "upload"),
 )
 
 _turns: RunVar[defaultdict[Limit, anyio.Semaphore]] = RunVar("turns")
@@ -123,10 +129,17 @@ async def spooled_body(request: Request, folder: Path) -> AsyncIterator[IO[bytes
 
 
 def _impatient(receive: Receive) -> Receive:
+    """Each byte earns a little more time, so a body that only trickles in runs out of it."""
+    deadline = anyio.current_time() + IDLE_SECONDS
+
     async def receive_in_time() -> Message:
-        with anyio.move_on_after(IDLE_SECONDS):
-            return await receive()
-        cause = f"The request's body stopped coming for {IDLE_SECONDS} s."
+        nonlocal deadline
+        with anyio.CancelScope(deadline=deadline):
+            message = await receive()
+            earned = len(message.get("body", b"")) / MIN_BYTES_PER_SECOND
+            deadline = min(deadline + earned, anyio.current_time() + IDLE_SECONDS)
+            return message
+        cause = f"The request's body came slower than {MIN_BYTES_PER_SECOND:,} bytes a second."
         raise HTTPException(408, cause, {"Connection": "close"})
 
     return receive_in_time

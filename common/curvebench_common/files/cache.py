@@ -117,7 +117,8 @@ def prune(limit: int) -> set[Path]:
 
 def _remove_oldest(items: list[_Item], wanted: float, busy: set[Path]) -> int:
     """Return how many bytes that freed, and add to `busy` the folders that it had to spare."""
-    freed, held = 0, set()
+    freed = 0
+    held: set[Path] = set()
     with ExitStack() as locks:
         for used, size, path, project in items:
             if freed >= wanted:
@@ -157,7 +158,7 @@ def _measured(path: Path, project: Path | None) -> _Item:
     """A folder's own times say nothing of its use, since measuring it reads it."""
     used, size = 0.0, 0
     inside = (f"{top}/{name}" for top, folders, files in os.walk(path) for name in folders + files)
-    for each in (path, *inside):
+    for each in (str(path), *inside):
         with suppress(FileNotFoundError):  # a build is going on
             status = os.lstat(each)
             size += status.st_blocks * 512

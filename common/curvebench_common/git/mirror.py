@@ -5,10 +5,12 @@ import logging
 import os
 import re
 import shutil
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO
 
 from filelock import FileLock
@@ -132,27 +134,63 @@ class Mirror(_Bare):
             _Bare(self.folder).git("fsck", "--no-dangling", "--no-progress")
             return False
         log.warning("The mirror %s is damaged, and is fetched again", self.folder)
-        new, old = Path(f"{self.folder}.new"), Path(f"{self.folder}.old")
-        for folder in (new, old):
-            shutil.rmtree(folder, ignore_errors=True)
+        new = Path(f"{self.folder}.new")
+        shutil.rmtree(new, ignore_errors=True)
         self._fetch_into(new, self.login(), *_BRANCHES_AND_TAGS)
-        _salvage(self.folder, _Bare(new))
-        self.folder.rename(old)
+        all_were_read = _salvage(self.folder, _Bare(new))
+        old = self.folder.rename(f"{self.folder}.damaged-{time.time_ns()}")
         new.rename(self.folder)
-        shutil.rmtree(old)
+        if all_were_read:
+            shutil.rmtree(old)
+        else:
+            log.warning("%s is kept, since not all of it could be read. You may remove it", old)
         return True
 
 
-def _salvage(damaged: Path, new: Repository) -> None:
-    """Keep each object that is whole: the origin may have lost it, as by a forced push."""
+def _salvage(damaged: Path, new: Repository) -> bool:
+    """Keep each object that is whole: the origin may have lost it, as by a forced push.
+
+    Return whether every pack could be read to its end.
+    """
+    all_were_read = True
     for pack in damaged.glob("objects/pack/*.pack"):
-        with suppress(GitError), pack.open("rb") as file:
-            new.git("unpack-objects", "-q", "-r", stdin=file)
+        try:
+            with pack.open("rb") as file:
+                new.git("unpack-objects", "-q", "-r", stdin=file)
+        except GitError:
+            all_were_read = False
+            _salvage_by_index(pack, new)
     for loose in damaged.glob("objects/??/*"):
         copy = new.folder / loose.relative_to(damaged)
         if not copy.exists() and _hash_of(loose) == loose.parent.name + loose.name:
             copy.parent.mkdir(exist_ok=True)
             shutil.copy(loose, copy)
+    return all_were_read
+
+
+def _salvage_by_index(pack: Path, new: Repository) -> None:
+    """Read as a stream, a pack ends at its first bad byte. Its index leads past that."""
+
+    def objects(repository: Repository) -> set[str]:
+        listing = ("cat-file", "--batch-all-objects", "--batch-check=%(objectname)")
+        return set(repository.text(*listing).split())
+
+    def copy(names: list[str]) -> None:
+        try:
+            listed = "".join(f"{name}\n" for name in names).encode()
+            reader.git("pack-objects", "-q", f"{new.folder}/objects/pack/pack", stdin=listed)
+        except GitError:
+            if len(names) > 1:
+                copy(names[: len(names) // 2])
+                copy(names[len(names) // 2 :])
+
+    with suppress(GitError), TemporaryDirectory(dir=new.folder) as folder:
+        reader = _Bare(Path(folder))
+        reader.git("init", "--quiet", "--template=")
+        for file in (pack, pack.with_suffix(".idx")):
+            (reader.folder / "objects/pack" / file.name).symlink_to(file)
+        if missing := sorted(objects(reader) - objects(new)):
+            copy(missing)
 
 
 def _hash_of(loose: Path) -> str | None:
