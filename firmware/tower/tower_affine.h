@@ -30,9 +30,11 @@ typedef uint8_t tower_table[sizeof(tower_point)][TOWER_MULTIPLES];
 /* Writes a scalar of 32 bytes in base psi, with digits from -132 to 132. */
 void cb_tower_recode(uint16_t *digits, const uint8_t *scalar);
 
-/* In assembly: what psi does to each coordinate, and the stack that any kernel takes at most. */
+/* In assembly: what psi does to each coordinate. */
 void cb_tower_frobenius_x(uint8_t *a);
 void cb_tower_frobenius_y(uint8_t *a);
+
+/* The most stack that any function in assembly takes. tables.kernel_stack writes it. */
 size_t cb_fq32_kernel_stack(void);
 
 /* r = p + q, for points with different x, neither of them neutral. r is neither. */

@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import get_args
 
@@ -15,6 +16,7 @@ from curvebench_common.manifest.schema import BuildKeys, Part
 SOURCE_SUFFIXES = (".c", ".S", ".s")
 PREBUILT_SUFFIXES = (".o", ".a")
 _MAX_NESTING = 50
+_SOURCES = "sources:"
 
 Variables = Mapping[str, str]
 Parts = Mapping[str, tuple[str, Part]]
@@ -46,7 +48,7 @@ def gather_library(
     )
     library = Library(
         sources=tuple(file for file in files if file.endswith(SOURCE_SUFFIXES)),
-        generated=_generated(tables, variables, paths),
+        generated=_generated(tables, variables, paths, tuple(files)),
         include=tuple(dict.fromkeys(paths.directory(*value) for value in values("include"))),
         defines=tuple(dict.fromkeys(define.removeprefix("-D") for define in flags("defines"))),
         cflags=flags("cflags"),
@@ -130,8 +132,23 @@ def _compiler(
     )
 
 
+def _with_sources(arguments: Sequence[str], sources: Sequence[str]) -> tuple[str, ...]:
+    """An argument such as `sources:*.S` stands for the strategy's sources that match."""
+    expanded: list[str] = []
+    for argument in arguments:
+        if argument.startswith(_SOURCES):
+            pattern = argument.removeprefix(_SOURCES)
+            expanded += [source for source in sources if fnmatchcase(source, pattern)]
+        else:
+            expanded.append(argument)
+    return tuple(expanded)
+
+
 def _generated(
-    tables: list[tuple[str, BuildKeys]], variables: Variables, paths: ProjectPaths
+    tables: list[tuple[str, BuildKeys]],
+    variables: Variables,
+    paths: ProjectPaths,
+    sources: Sequence[str],
 ) -> tuple[Generated, ...]:
     files: dict[str, Generated] = {}
     for where, table in tables:
@@ -146,7 +163,7 @@ def _generated(
                 raise UserError(
                     f"{place}: give a Python script and its arguments, with all quotes closed."
                 ) from None
-            file = Generated(name, paths.file(script, place), tuple(arguments))
+            file = Generated(name, paths.file(script, place), _with_sources(arguments, sources))
             if files.setdefault(name, file) != file:
                 raise UserError(f"{place}: another command makes that file too. Rename one.")
     return tuple(files.values())

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from generators.listing import require
+from generators.listing import UnsupportedError, require
 from generators.stack import effects
 from generators.stack.depths import Depths
 
@@ -14,10 +14,18 @@ class Architecture(NamedTuple):
     return_bytes: dict[str, int]
     """What a call pushes, if this macro is defined. The one without a name holds otherwise."""
     product_saves: int
-    """The most bytes of registers that field_product_template.h saves and pads."""
+    """The most bytes of registers that field_product_template.h saves and pads.
+
+    test_stack_depths.py checks it against the compilers."""
 
     def depths(self, paths: Iterable[str]) -> Depths:
-        return Depths((Path(path).read_text() for path in paths), self.reader)
+        return Depths(map(_read, paths), self.reader)
+
+
+def _read(path: str) -> str:
+    if Path(path).suffix not in (".S", ".s"):
+        raise UnsupportedError(f"can't read {path}, which is not assembly")
+    return Path(path).read_text(encoding="utf-8-sig", errors="replace")
 
 
 _ARM = Architecture(effects.arm, {"": 0}, 16)

@@ -1,6 +1,6 @@
 """Stops the build if a routine that stands in for C takes more stack than its callers wipe.
 
-`tables.stack_allowances avr generated:*.S` writes C that has assertions and no code.
+`tables.stack_allowances avr FILE...` writes C that has assertions and no code.
 """
 
 import re

@@ -3,6 +3,7 @@
 from generators.arm.backend.chips import find_chip
 from generators.arm.backend.kernel import WORD_BYTES
 from generators.arm.backend.routines import ArmListing
+from generators.stack.effects import JUMPS_WITHIN_ITS_FRAME
 
 MAX_ENTRIES = 16
 
@@ -55,7 +56,7 @@ def _begin_strip(listing: ArmListing) -> None:
         listing.emit("mov", register, "#0")
     listing.emit("ldr", ENTRY, TABLE)
     listing.emit("ldr", TICKET, FIRST_TICKET)
-    listing.emit("ldr", "pc", START)
+    listing.emit("ldr", "pc", START, note=JUMPS_WITHIN_ITS_FRAME)
 
 
 def _scan_entry(listing: ArmListing) -> None:

@@ -60,7 +60,6 @@ _TWISTED = _VECTORS + TERMS * len(Product)
 _OWN = _TWISTED + (TERMS - 1) * len(Product)
 FRAME_SIZE = _OWN + TERMS * len(Product) + HALF * len(WIDE)
 _AFTER_COMMON_HALF = _TWISTED
-_RETURN_ADDRESS = 3
 
 
 def _entry(n: int) -> int:
@@ -86,12 +85,6 @@ def generate() -> str:
     """)
     _multiplication(out, "cb_fq32_mul", "a b", quick=False)
     _multiplication(out, "cb_fq32_quick_mul", "a b / 2^16", quick=True)
-    with out.function(
-        "cb_fq32_kernel_stack", "size_t cb_fq32_kernel_stack(void): how deep it goes."
-    ):
-        out.emit("ldi", ARGUMENTS[0], FRAME_SIZE + len(CALL_SAVED) + _RETURN_ADDRESS)
-        out.emit("clr", ARGUMENTS[0].partner)
-        out.emit("ret")
     return str(out)
 
 
