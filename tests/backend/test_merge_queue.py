@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.pulls import manifest
+
 DATABASES = ["sqlite"]
 
 
@@ -72,3 +74,51 @@ def test_leaving_the_queue_cancels_a_run_but_being_merged_does_not(scene, github
         "cancelled",
     ]
     assert github.gate(merged) == "success"
+
+
+def fail_builds_of(scene, sha):
+    scene.unbuildable = sha
+    scene.settle()
+    scene.unbuildable = None
+
+
+def test_doing_without_a_baseline_is_not_carried_to_another_base(scene, github):
+    scene.connect(github)
+    github.open_pull(sha := scene.commit({"x448.c": "188000"}))
+    fail_builds_of(scene, scene.main)
+    github.comment(1, f"/bench accept {sha}", "writer")
+    scene.settle()
+    assert github.gate(sha) == "success"
+
+    github.push("main", tip := scene.commit({"README": "more"}))
+    _, queued = github.enqueue(1, tip)
+    fail_builds_of(scene, tip)
+    assert github.gate(queued) == "error"
+
+
+def test_nothing_in_common_is_carried_only_for_that_pull_request_alone(scene, github):
+    github.push("main", typo := scene.commit({"curvebench.toml": "[[strategie]]"}))
+    scene.connect(github)
+    github.open_pull(mended := scene.commit({"curvebench.toml": manifest()}, on=typo))
+    github.open_pull(scene.commit({"x448.c": "188000"}, on=typo))
+    scene.settle()
+    github.comment(1, f"/bench accept {mended}", "writer")
+    scene.settle()
+    _, alone = github.enqueue(1, typo)
+    _, both = github.enqueue(2, alone)
+    scene.settle()
+    assert (github.gate(alone), github.gate(both)) == ("success", "error")
+
+
+def test_the_rerun_button_judges_a_queued_commit_again(scene, github):
+    scene.connect(github, app=True)
+    github.open_pull(sha := scene.commit({"x448.c": "110000"}))
+    scene.settle()
+    github.comment(1, f"/bench accept {sha}", "writer")
+    _, queued = github.enqueue(1, scene.main)
+    fail_builds_of(scene, queued)
+    for presser, gate in (("triager", "action_required"), ("writer", "success")):
+        github.rerun(queued, presser)
+        scene.settle()
+        assert github.gate(queued) == gate
+    assert len(scene.pull()["pushes"][0]["acceptances"]) == 1

@@ -4,9 +4,13 @@ import pytest
 from sqlalchemy import func, inspect, select
 
 from curvebench_server.admin import removal
+from curvebench_server.errors import Conflict
+from curvebench_server.projects.lookup import find_project
+from curvebench_server.projects.mirrors import fetch_commit, open_tree
 from curvebench_server.tables import metadata
 from tests.support.api import ScriptedBoard, build
 from tests.support.github import NAME, TOKEN
+from tests.support.pulls import manifest
 from tests.support.repositories import GitRepository
 
 DATABASES = ["sqlite"]
@@ -87,3 +91,90 @@ def test_removing_a_project_leaves_nothing_of_it_and_all_of_the_others(
     scene.settle()
     assert stored() == before and api.get("results") == results
     assert api.admin.delete("projects/demo").status_code == 404
+
+
+def test_work_in_flight_does_not_clone_a_removed_project_again(api, tmp_path):
+    with api.server.database.reading() as db:
+        loaded = find_project(db, "demo")
+    commit = fetch_commit(api.server, loaded, None).commit
+    api.admin.delete("projects/demo").raise_for_status()
+    other = GitRepository(tmp_path / "other")
+    other.commit()
+    api.add_project(other, "other")  # SQLite gives it the same id
+    for late in (fetch_commit, open_tree):
+        with pytest.raises(Conflict, match="has just been removed"):
+            late(api.server, loaded, commit if late is open_tree else None)
+    assert not list(api.server.mirrors.glob(f"{loaded.id}.*"))
+
+
+def test_an_interrupted_removal_leaves_no_file_once_it_is_repeated(scene, github, monkeypatch):
+    def interrupted(server, project, table, own):
+        delete_rows(server, project, table, own)
+        if table.name == "commits":
+            raise Conflict("Try again.")
+
+    api, delete_rows = scene.api, removal._delete_rows
+    scene.connect(github)
+    scene.settle()
+    with monkeypatch.context() as patch:
+        patch.setattr(removal, "_delete_rows", interrupted)
+        assert api.admin.delete("projects/demo").status_code == 409
+    assert api.server.artifacts.digests()
+    api.admin.delete("projects/demo").raise_for_status()
+    assert not api.server.artifacts.digests()
+    assert not list(api.server.settings.data.glob("removing-*"))
+
+
+@pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+def test_no_verdict_rests_on_the_folder_that_was_corrected(scene, github, repository):
+    firmware = {"curvebench.toml": manifest("x448"), "x448.c": "100000"}
+    scene.main = repository.commit({f"real/{name}": text for name, text in firmware.items()})
+    scene.connect(github)
+    shas = [scene.commit({"real/x448.c": code}) for code in ("1 wrong", "2 wrong", "3 wrong")]
+    for sha in shas:
+        github.open_pull(sha)
+    shas.append(github.enqueue(1, scene.main)[1])
+    scene.settle()
+    assert set(map(github.gate, shas)) == {"success"}
+    github.change_pull(2, "closed", state="closed")
+    github.push_to_pull(3, unjudged := scene.commit({"real/x448.c": "4 wrong"}))
+    scene.chores()
+    shas[2] = unjudged
+
+    scene.api.admin.patch("projects/demo", json={"manifest_folder": "real"}).raise_for_status()
+    github.change_pull(2, "reopened", state="open")
+    scene.settle()
+    assert list(map(github.gate, shas)) == ["failure"] * 4
+    assert [run["state"] for run in scene.runs(unjudged)] == ["finished", "cancelled"]
+
+
+@pytest.mark.parametrize("disconnected_first", [False, True])
+def test_another_repository_brings_its_own_pull_requests(
+    scene, github, repository, disconnected_first
+):
+    def correct(**changes):
+        scene.api.admin.patch("projects/demo", json=changes).raise_for_status()
+        scene.settle()
+
+    def listed():
+        return sorted((p["number"], p["title"]) for p in scene.api.get("projects/demo/pulls"))
+
+    scene.connect(github)
+    for name in "ab":
+        github.open_pull(scene.commit({name: ""}), title="Old")
+    scene.settle()
+    local = {"github": None, "url": str(repository.folder), "private": False}
+    correct(**local)
+    correct(github=github.link(), private=False)
+    assert listed() == [(1, "Old"), (2, "Old")]
+    assert scene.pull()["check"]["verdict"] == "pass"
+
+    if disconnected_first:
+        correct(**local)
+    github.name, github.id, github.pulls, github.deliver = "lab/other", 7, {}, None
+    github.open_pull(slower := scene.commit({"x448.c": "200000"}), title="New")
+    github.pulls[1]["updated_at"] = "2020-01-01T00:00:00Z"
+    correct(github=github.link(repository=github.name), private=False)
+    assert listed() == [(1, "New")]
+    assert [push["head"] for push in scene.pull()["pushes"]] == [slower]
+    assert github.gate(slower) == "failure"

@@ -5,6 +5,7 @@ or a timing. Its manifest is real.
 """
 
 import base64
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -49,6 +50,9 @@ class Scene:
     def __init__(self, api, repository):
         self.api, self.repository = api, repository
         self.toolchain, self.toolchain_for = "cc 1", {}
+        self._names = cycle("abc")
+        self.unbuildable = None
+        """A commit on which every builder has a fault."""
         self.main = repository.commit(PROJECT, "Add firmware")
 
     def commit(self, files, on=None):
@@ -82,7 +86,8 @@ class Scene:
     def work(self):
         """Do all that there is for builders and simulators, and return whether there was any."""
         worked = False
-        while job := self.api.worker.claim("builds", "simulators"):
+        # A worker that has just had a fault is not given that job again, so several take turns.
+        while job := self.api.worker.claim("builds", "simulators", name=next(self._names)):
             worked = True
             if job.order["kind"] == "build":
                 self._build(job)
@@ -91,6 +96,10 @@ class Scene:
         return worked
 
     def _build(self, job):
+        sha = self.api.admin.get(f"runs/{job.lease['run_id']}").json()["commit"]["sha"]
+        if sha == self.unbuildable:
+            job.end("fault", "disk full").raise_for_status()
+            return
         with TemporaryDirectory() as folder:
             tree = Path(folder).resolve()
             reply, digest = job.request("tree", method="GET"), job.order["overlay"]
@@ -99,15 +108,15 @@ class Scene:
                 if reply.status_code == 422:
                     raise UserError(reply.json()["detail"])
                 unpack_tree(reply.content, tree)
-                found = load_manifest(overlaid_manifest_folder(tree, None, overlay), tree)
+                source = overlaid_manifest_folder(tree, job.order["manifest_folder"], overlay)
+                found = load_manifest(source, tree)
                 recipes = chosen_recipes(found, BuildOrder(**job.order))
             except UserError as error:
                 job.end("refused", str(error)).raise_for_status()
                 return
-            sha = self.api.admin.get(f"runs/{job.lease['run_id']}").json()["commit"]["sha"]
             toolchain, builds = self.toolchain_for.get(sha, self.toolchain), []
             for recipe in recipes:
-                code = (tree / f"{recipe.operation}.c").read_text()
+                code = (source / f"{recipe.operation}.c").read_text()
                 failure = "build-error" if code == "syntax error" else None
                 limits = recipe.budget_with(toolchain)
                 report = {"budget": limits, "toolchain": toolchain, "failure": failure}

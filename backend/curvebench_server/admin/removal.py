@@ -9,6 +9,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from sqlalchemy import (
     Column,
@@ -26,6 +27,7 @@ from curvebench_server.admin.retention import named_files
 from curvebench_server.errors import Conflict
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.models import Project
+from curvebench_server.projects.turns import alone_with_mirrors
 from curvebench_server.projects.visibility import owner_of
 from curvebench_server.results.runs import OPEN_STATES, Run
 from curvebench_server.scheduling.runs.lifecycle import cancel
@@ -35,6 +37,7 @@ from curvebench_server.tables import metadata
 
 _ROWS_AT_ONCE = 5000
 _PAUSE_SECONDS = 0.01
+_DIGEST_LENGTH = 64
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +48,6 @@ def remove_project(server: Server, project: Project) -> None:
 
 
 def _remove(server: Server, project: Project) -> None:
-    began = now()
     with server.database.writing() as db:
         db.execute(delete(GitHubLink).filter_by(project_id=project.id))
         closed = {"url": None, "secret_url": None, "private": True}
@@ -53,23 +55,41 @@ def _remove(server: Server, project: Project) -> None:
         open_runs = select(Run).filter_by(project_id=project.id).where(Run.state.in_(OPEN_STATES))
         for run in db.scalars(open_runs).all():
             cancel(db, run, "Its project was removed.")
-    files = named_files(server)
     # First, since a later project may get the same id, and must not find these.
-    for path in list(server.mirrors.glob(f"{project.id}.*")):
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+    with alone_with_mirrors(project):
+        for path in list(server.mirrors.glob(f"{project.id}.*")):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+    began, notes = now(), server.settings.data / f"removing-{project.id}.txt"
+    files = _note_files(server, notes)
+    projects = metadata.tables["projects"]
     try:
         for table in reversed(metadata.sorted_tables):
-            if (own := _own_rows(table, project)) is not None:
+            if table is not projects and (own := _own_rows(table, project)) is not None:
                 _delete_rows(server, project, table, own)
+        with server.database.writing() as db:
+            db.execute(update(Project).filter_by(id=project.id).values(overlay=""))
+        with server.artifacts.removal_lock():
+            for digest in files - named_files(server):
+                server.artifacts.remove_if_unused(digest, began)
+        notes.unlink(missing_ok=True)
+        # Last, so that there is a project to remove again for as long as anything is left.
+        _delete_rows(server, project, projects, projects.c.id == project.id)
     except IntegrityError as error:
         raise Conflict(f"Something was still writing to '{project.name}'. Try again.") from error
-    with server.artifacts.removal_lock():
-        for digest in files - named_files(server):
-            server.artifacts.remove_if_unused(digest, began)
     log.info("Project removed", extra={"project": project.name})
+
+
+def _note_files(server: Server, notes: Path) -> set[str]:
+    """Only rows name the files, so a second attempt needs the list that the first one made."""
+    files = named_files(server)
+    with notes.open("a+") as file:
+        file.seek(0)
+        noted = {line for line in file.read().split() if len(line) == _DIGEST_LENGTH}
+        file.write("".join(f"\n{digest}" for digest in files - noted))
+    return files | noted
 
 
 def _own_rows(table: Table, project: Project) -> ColumnElement[bool] | None:

@@ -9,6 +9,7 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi_offline import FastAPIOffline
 
+from curvebench_server.admin import projects
 from curvebench_server.admin import routes as operations
 from curvebench_server.application import about, chores, pages
 from curvebench_server.application.assembly import new_server
@@ -21,7 +22,6 @@ from curvebench_server.history import routes as history
 from curvebench_server.imports import routes as imports
 from curvebench_server.literature import routes as literature
 from curvebench_server.projects import overlays
-from curvebench_server.projects import routes as projects
 from curvebench_server.projects.guard import guard_reading
 from curvebench_server.results import disassembly
 from curvebench_server.results import routes as results

@@ -15,6 +15,7 @@ from curvebench_common.files.locations import bundled
 from curvebench_common.git.repository import GitError, Repository, is_local
 from curvebench_common.manifest import MANIFEST_NAME
 from curvebench_common.wire import MANIFEST_FOLDERS, Filters
+from curvebench_server.admin.corrections import set_folder
 from curvebench_server.application.about import VERSION
 from curvebench_server.projects.credentials import set_url
 from curvebench_server.projects.mirrors import fetch_commit
@@ -105,8 +106,9 @@ def ensure_run(
             name += "-local"
         project = db.scalar(select(Project).filter_by(name=name)) or Project(name=name)
         set_url(project, str(source.repository.folder), server.keys)
-        project.manifest_folder = source.manifest_folder
         db.add(project)
+        db.flush()
+        set_folder(db, project, source.manifest_folder)
     fetched = fetch_commit(server, project, source.commit)
     with server.database.writing() as db:
         earlier = select(Run).filter_by(commit_id=fetched.commit.id, trigger="up", outdated=False)

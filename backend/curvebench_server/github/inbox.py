@@ -14,8 +14,8 @@ from curvebench_server.github.retries import attempt
 from curvebench_server.github_api import payloads
 from curvebench_server.github_api.client import Remote
 from curvebench_server.projects.models import Project
-from curvebench_server.review.pulls.merge_queue import is_queue_branch, sync_entry
-from curvebench_server.review.pulls.tracking import rerun, sync_pull
+from curvebench_server.review.pulls.merge_queue import is_queue_branch, renew_entries, sync_entry
+from curvebench_server.review.pulls.tracking import renew_pulls, sync_pull
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now
 
@@ -55,13 +55,22 @@ def handle_events(server: Server) -> None:
             db.execute(update(Event).filter_by(id=event.id).values(outcome))
 
 
+def _rerun(
+    server: Server, project: Project, remote: Remote, commit: str, login: str | None
+) -> None:
+    """Without a `login`, the server itself has asked."""
+    if login is None or remote.may_write(login):
+        renew_pulls(server, project, remote, commit)
+        renew_entries(server, project, remote, commit)
+
+
 def _handle(server: Server, event: Event, project: Project, remote: Remote) -> None:
     if event.kind == "push" and is_queue_branch(branch := event.subject["branch"]):
         sync_entry(server, project, remote, branch, event.subject["pusher"])
     elif event.kind == "push":
         measure_push(server, project, remote.link.filters, **event.subject)
     elif event.kind == "rerun":
-        rerun(server, project, remote, **event.subject)
+        _rerun(server, project, remote, **event.subject)
     else:
         sync_pull(server, project, remote, event.subject["number"])
         if event.kind == "comment":

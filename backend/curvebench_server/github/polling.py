@@ -18,6 +18,7 @@ from curvebench_server.projects.mirrors import fetch_commit, mirror_of
 from curvebench_server.projects.models import Project
 from curvebench_server.review.pulls.merge_queue import is_queue_branch
 from curvebench_server.review.pulls.models import PullRequest
+from curvebench_server.review.pulls.tracking import still_connected
 from curvebench_server.server import Server
 from curvebench_server.storage.base import now
 
@@ -60,9 +61,10 @@ def _poll(server: Server, project: Project, remote: Remote) -> None:
             push = {"branch": branch, "commit": tips.get(branch, ""), "pusher": "github"}
             news.append(inbox.News(f"push:{started.timestamp()}:{number}", "push", push))
     with server.database.writing() as db:
-        for one in news:
-            inbox.enqueue(db, project.id, one)
-        if stored := db.get(GitHubLink, project.id):
+        if still_connected(db, remote):
+            for one in news:
+                inbox.enqueue(db, project.id, one)
+            stored = db.get_one(GitHubLink, project.id)
             stored.polled_at, stored.branch_tips = started, tips
 
 

@@ -20,6 +20,7 @@ from curvebench_common.git.repository import (
 )
 from curvebench_common.git.submodules import Submodules
 from curvebench_common.git.trees import tree_files
+from curvebench_server.errors import Conflict
 from curvebench_server.github_api.client import Remote
 from curvebench_server.github_api.models import GitHubLink
 from curvebench_server.projects.credentials import whole_url
@@ -27,7 +28,7 @@ from curvebench_server.projects.forks import require_cleared, vouching_commit
 from curvebench_server.projects.lookup import tags_of
 from curvebench_server.projects.models import Branch, Commit, CommitParent, Project, Tag
 from curvebench_server.projects.privacy import hide_if_closed
-from curvebench_server.projects.turns import turn_at_git
+from curvebench_server.projects.turns import turn_at_git, using_mirrors
 from curvebench_server.server import Server
 from curvebench_server.storage.keys import KeyProblem
 from curvebench_server.storage.trees import open_archive, store_files
@@ -56,6 +57,13 @@ def _login(server: Server, project: Project) -> Login | None:
     return Remote(server.github, link).git_login() if link else None
 
 
+def _require_current(server: Server, project: Project) -> None:
+    """Else its source would be cloned again, under an id that a later project may get."""
+    with server.database.reading() as db:
+        if db.scalar(select(Project.url).filter_by(id=project.id)) != project.url:
+            raise Conflict(f"'{project.name}' has just been removed, or given another URL.")
+
+
 def fetch_commit(
     server: Server, project: Project, ref: str | None, *, to_run: bool = True
 ) -> Fetched:
@@ -65,6 +73,7 @@ def fetch_commit(
     """
     mirror = mirror_of(server, project)
     with turn_at_git(project) as turn:
+        _require_current(server, project)
         try:
             turn.update(mirror)
             branches = {n: tip for n, tip in mirror.branches().items() if len(n) <= MAX_BRANCH_NAME}
@@ -159,7 +168,10 @@ def _record_tags(db: Session, project: Project, tags: dict[str, int]) -> None:
 def open_tree(server: Server, project: Project, commit: Commit) -> IO[bytes]:
     """Return a commit's files as a gzipped tar file. What is lost or damaged is stored again."""
     archive = commit.tree and open_archive(server.artifacts, commit.tree)
-    archive = archive or open_archive(server.artifacts, _store_tree(server, project, commit))
+    if not archive:
+        with using_mirrors(project):
+            _require_current(server, project)
+            archive = open_archive(server.artifacts, _store_tree(server, project, commit))
     if not archive:
         raise OSError(errno.EIO, "files were damaged as soon as they were stored")
     return archive
@@ -200,7 +212,8 @@ def review_public_projects(server: Server) -> None:
         public = select(Project).where(Project.private.is_(None), Project.url.is_not(None))
         projects = db.scalars(public).all()
     for project in projects:
-        with suppress(UserError):
+        with suppress(UserError), using_mirrors(project):
+            _require_current(server, project)
             mirror = mirror_of(server, project)
             hide_if_closed(server, project, [mirror.url])
             if not mirror.folder.exists():  # as after a restore

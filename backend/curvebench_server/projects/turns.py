@@ -6,7 +6,7 @@ limits, a git host that hangs would come to hold any number of the server's thre
 
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -32,6 +32,8 @@ class _Line:
 
 _lines: defaultdict[int, _Line] = defaultdict(_Line)
 _counting = threading.Lock()
+_users: Counter[int] = Counter()
+_user_left = threading.Condition()
 
 
 @dataclass(frozen=True)
@@ -75,3 +77,25 @@ def turn_at_git(project: Project, seconds: float = -1) -> Iterator[Turn]:
     finally:
         with _counting:
             line.length -= 1
+
+
+@contextmanager
+def using_mirrors(project: Project) -> Iterator[None]:
+    """For work that writes a project's source to disk, but needs no turn."""
+    with _user_left:
+        _users[project.id] += 1
+    try:
+        yield
+    finally:
+        with _user_left:
+            _users[project.id] -= 1
+            _user_left.notify_all()
+
+
+@contextmanager
+def alone_with_mirrors(project: Project) -> Iterator[None]:
+    """Wait for the work in flight. Take the project's URL away first, so that no more begins."""
+    with _user_left:
+        _user_left.wait_for(lambda: not _users[project.id])
+    with turn_at_git(project):
+        yield

@@ -59,7 +59,8 @@ class Run(Base):
     lenient: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether a filter may match nothing, as on a base that lacks what the head adds."""
     outdated: Mapped[bool] = mapped_column(default=False, server_default=false())
-    """Whether it dates from schema 0001, whose vectors were weaker. No verdict uses it."""
+    """Whether it was built from another manifest folder, or dates from schema 0001, whose vectors
+    were weaker. No verdict uses it."""
     state: Mapped[RunState] = mapped_column(default="queued")
     message: Mapped[str] = mapped_column(default="")
     refused: Mapped[bool] = mapped_column(default=False)

@@ -163,7 +163,8 @@ def compare(
 
     doubts = [Objection(None, text) for text in (*head.shortfalls, *base.shortfalls)]
     if base.yardstick is None or head.yardstick is None:
-        doubts.append(Objection(None, "an earlier release measured one side; measure it again"))
+        text = "an earlier release measured one side, or its manifest folder has changed"
+        doubts.append(Objection(None, f"{text}; measure it again"))
     yardsticks = (base.yardstick, head.yardstick) if base.yardstick and head.yardstick else None
     change_of_yardstick = YardstickChange(*yardsticks or (Yardstick(), Yardstick()), thresholds)
     changes = change_of_yardstick.applied_to(changes)

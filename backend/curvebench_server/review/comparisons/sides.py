@@ -39,7 +39,7 @@ def shortfall(run: Run) -> str:
     if run.finished_at is None:
         return f"run {run.id} is still {run.state}"
     if run.state == "finished":
-        return f"run {run.id} is from an earlier release; retry it"
+        return f"run {run.id} is from an earlier release or manifest folder; retry it"
     return f"run {run.id} is {run.state}; retry it: {run.message}"
 
 

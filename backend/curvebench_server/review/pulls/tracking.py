@@ -61,12 +61,15 @@ def sync_pull(
                 and current.verdict != "cancelled"
                 and current.base_branch == theirs.base.ref
                 and db.get_one(Commit, current.head_id).sha == theirs.head.sha
+                and not (current.head_run and db.get_one(Run, current.head_run).outdated)
             )
         label_event, labelled_by = _label(remote, theirs, seen)
         is_open = theirs.state == "open"
         draft = _draft(server, project, remote, theirs) if is_open and not up_to_date else None
 
         with server.database.writing() as db:
+            if not still_connected(db, remote):
+                return
             pull = db.scalar(known) or PullRequest(project_id=project.id, number=number)
             newly_labelled = label_event != pull.label_event
             _describe(pull, theirs)
@@ -85,7 +88,7 @@ def sync_pull(
     server.wake_workers()
 
 
-def rerun(server: Server, project: Project, remote: Remote, commit: str, login: str) -> None:
+def renew_pulls(server: Server, project: Project, remote: Remote, commit: str) -> None:
     """Judge again each pull request that is at this commit. Runs that finished are used again.
 
     The webhook's own list of pull requests won't do: it leaves out those from forks.
@@ -98,9 +101,14 @@ def rerun(server: Server, project: Project, remote: Remote, commit: str, login: 
     )
     with server.database.reading() as db:
         pulls = db.scalars(at_commit).all()
-    if pulls and remote.may_write(login):
-        for pull in pulls:
-            sync_pull(server, project, remote, pull.number, outdated=pull.check_id)
+    for pull in pulls:
+        sync_pull(server, project, remote, pull.number, outdated=pull.check_id)
+
+
+def still_connected(db: Session, remote: Remote) -> bool:
+    """An admin may have connected another repository while GitHub was answering."""
+    stored = db.get(GitHubLink, remote.link.project_id)
+    return stored is not None and stored.is_same_repository(remote.link)
 
 
 def require_newest(db: Session, pull: PullRequest, commit: str) -> Check:

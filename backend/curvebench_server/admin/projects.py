@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from curvebench_server.admin.corrections import set_folder, set_link
 from curvebench_server.auth.access import Admin
 from curvebench_server.errors import Conflict
 from curvebench_server.github_api.links import connect
@@ -49,7 +50,7 @@ def create_project(
         _set_repository(server, project, reached, body.private)
         db.add(project)
         db.flush()
-        _set_link(db, project, link)
+        set_link(db, project, link)
         return _saved(server, db, project, warning)
 
 
@@ -65,9 +66,10 @@ def replace_project(
     warning = _check_manifest(server, reached, body.manifest_folder, overlay)
     with server.database.writing() as db:
         found = find_project(db, project)
-        found.manifest_folder, found.overlay = body.manifest_folder, overlay
+        found.overlay = overlay
+        set_folder(db, found, body.manifest_folder)
         _set_repository(server, found, reached, body.private)
-        _set_link(db, found, link)
+        set_link(db, found, link)
         return _saved(server, db, found, warning)
 
 
@@ -99,12 +101,12 @@ def correct_project(
             found.name = body.name
         found.overlay = body.overlay or found.overlay
         if reached:
-            found.manifest_folder = folder
+            set_folder(db, found, folder)
             _set_repository(server, found, reached, body.private)
         elif body.private is not None:
             found.private = body.private
         if "github" in given:
-            _set_link(db, found, link)
+            set_link(db, found, link)
         return _saved(server, db, found, warning)
 
 
@@ -135,18 +137,6 @@ def _set_repository(
     elif project.private is None or (not project.private and project.url != old_url):
         # An admin's "public" was said of the old repository.
         project.private = None if reached.open_to_all else True
-
-
-def _set_link(db: Session, project: Project, link: GitHubLink | None) -> None:
-    if old := db.get(GitHubLink, project.id):
-        if link and link.is_same_repository(old):  # polling goes on where it was
-            link.connected_at, link.polled_at = old.connected_at, old.polled_at
-            link.branch_tips = old.branch_tips
-        db.delete(old)
-        db.flush()
-    if link:
-        link.project_id = project.id
-        db.add(link)
 
 
 def _saved(server: Server, db: Session, project: Project, warning: str) -> SavedProject:
