@@ -205,7 +205,7 @@ function Boards({ pull, push }: { pull: Pull; push: Push }) {
           />
         </div>
       ) : (
-        <Empty title="No board has been asked for">
+        <Empty title="The verdict waits for no board">
           {push.head_run ? "A" : "Once the commit is approved, a"} maintainer can press “Run on
           boards”, or comment <code>/bench</code>.
         </Empty>

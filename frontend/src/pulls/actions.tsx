@@ -71,8 +71,12 @@ export function ChooseBoards(path: PullPath) {
   };
   return (
     <DialogForm opener="Choose boards" title="Choose boards" submit="Run on these" action={ask}>
+      <p>
+        They measure the newest commit and its merge base. Boards that were asked for earlier stay
+        part of the verdict.
+      </p>
       <fieldset>
-        <legend>They measure the newest commit and its merge base</legend>
+        <legend>Targets</legend>
         {targets.map((target) => (
           <Checkbox key={target} label={target} name={target} />
         ))}
