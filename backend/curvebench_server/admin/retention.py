@@ -17,6 +17,8 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from curvebench_server.projects.models import Branch, Commit, Project
 from curvebench_server.results.models import Build, Entry, Image, Result
 from curvebench_server.results.runs import OPEN_STATES, Run
+from curvebench_server.review.bisections.models import Bisection
+from curvebench_server.review.checks.models import Check
 from curvebench_server.scheduling.boards.models import Board
 from curvebench_server.scheduling.models import Job, PendingEntry
 from curvebench_server.server import Server
@@ -34,6 +36,8 @@ _LASTING = (
     Board.test_program,
     Project.overlay,
     Run.overlay,
+    Bisection.overlay,
+    Check.given_overlay,
 )
 
 
