@@ -119,9 +119,9 @@ class FirstHistory:
         entries = of_entries(*judged_cells(), Entry.series_id, Entry.commit_id, *_TOOLS).where(
             one_of(Entry.series_id, fastest), one_of(Entry.commit_id, self._line), Entry.newest
         )
-        rows = [(figures_of(row), *row[JUDGED:]) for row in db.connection().execute(entries)]
-        tools = {series: used for _, series, commit, *used in rows if commit == self._line[0]}
-        for found, series, commit, *used in rows:
+        rows = [(figures_of(row), row[JUDGED:]) for row in db.connection().execute(entries)]
+        tools = {series: used for _, (series, commit, *used) in rows if commit == self._line[0]}
+        for found, (series, commit, *used) in rows:
             sizes = (found.cycles or 0, found.flash_bytes or 0, found.stack_bytes or 0)
             if used == tools[series] or not found.passes:
                 tried[fastest[series]][self._numbers[commit]] = sizes if found.passes else None
