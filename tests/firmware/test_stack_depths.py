@@ -196,4 +196,5 @@ def test_operations_over_one_field_agree_on_the_depth_so_that_they_export_togeth
         for file in recipe.library().generated
         if file.name.endswith("_stack.c")
     }
-    assert len(found) == len(dict(found)) == 5
+    fields = 6 if target == "atmega2560" else 5  # the five primes, and on AVR the tower
+    assert len(found) == len(dict(found)) == fields
