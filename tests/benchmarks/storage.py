@@ -134,7 +134,7 @@ def time_pages(server, options):
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
+            executable_path=shutil.which("chromium-headless-shell"), args=CHROMIUM_FLAGS
         ) as browser,
     ):
         page = browser.new_page(base_url=server.url, bypass_csp=True)

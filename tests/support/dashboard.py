@@ -84,8 +84,8 @@ class Site:
 
 @contextmanager
 def served(repository, *options, **environment):
-    chromium = shutil.which("chromium")
-    assert chromium, "Chromium is not installed: apt install chromium"
+    chromium = shutil.which("chromium-headless-shell")
+    assert chromium, "Chromium is not installed: apt install chromium-headless-shell"
     assert (FRONTEND / "dist/index.html").exists(), "The dashboard is not built: make setup"
     expect.set_options(timeout=_PATIENCE_MS)
     folder = repository.folder.parent
