@@ -38,7 +38,7 @@ def test_compare_has_a_verdict_for_commits_that_are_broken_or_have_no_manifest(r
     branching = TINY_SOURCE.replace("}", '    if (key[0]) __asm__ volatile("nop\\nnop\\nnop");\n}')
     leaky = repository.commit_aside("main", {"xor.c": branching})
     for base, head, opening, text in [
-        ("main", leaky, "Fail: 1 benchmark fails (1 worse)", "xor2 has a secret-dependent branch"),
+        ("main", leaky, "Fail: 1 benchmark fails (1 worse)", "xor2 (xor.c:4) has a secret-dep"),
         ("main", wrong, "Fail: 1 benchmark fails (1 broken)", "constant -> wrong"),
         ("main", without, "Fail: this commit can't be measured", "has no curvebench.toml"),
         (without, "main", "Pass: 1 added", "There is no baseline"),

@@ -50,7 +50,11 @@ def test_bundled_operations_go_into_one_folder(tmp_path, target, name, operation
     assert "cb_random_bytes" not in header and "malloc" not in header
     for operation in operations:
         _, measured = measure_bundled(target, operation, name)
-        assert entries[operation].result.cycles == measured.cycles, entries[operation].build.log
+        result = entries[operation].result
+        assert result, entries[operation].build.log
+        assert result.instructions == measured.instructions
+        # The ARM11's branch cache goes by addresses, and an archive is linked in another order.
+        assert result.cycles == pytest.approx(measured.cycles, abs=10 * (target == "arm1176"))
 
 
 NESTED = {

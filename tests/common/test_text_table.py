@@ -10,7 +10,7 @@ def test_columns_line_up_whatever_the_text_holds():
     assert format_table(("name", "cycles", "note"), rows).split("\n") == [
         "name                  cycles  note",
         "[red]a[/] :smile:  1,234,567  -",
-        "曲线\ufffd                      5  two lines",
+        "曲线                       5  two lines",
         "                           -  " + "x" * 300,
     ]
 

@@ -139,7 +139,7 @@ def test_a_results_command_reproduces_it(page, measured, repository, tmp_path):
     result = measured["rolled"]
     page.goto(f"/results/{result['entry']}")
     checkout, command = map(shlex.split, copied(page, "the command that reproduces it").split("\n"))
-    assert checkout == ["git", "checkout", result["commit"]] and command[0] == "curvebench"
+    assert checkout == ["git", "checkout", result["commit"], "&&"] and command[0] == "curvebench"
     with Command(*command[1:], "--format=csv", cwd=repository.folder, logs=tmp_path) as run:
         run.expect(f"rolled,pass,,{result['cycles']},")
 
@@ -241,7 +241,7 @@ def test_pages_say_when_they_wait_fail_or_have_nothing(page):
 
     for path, message in (
         ("/results/999", "There is no entry 999"),
-        ("/strategies?commit=12e4567", "There is no commit or branch '12e4567'"),
+        ("/strategies?commit=12e4567", "has no commit or branch '12e4567'"),
         ("/strategies?project=other", "There is no public project “other”"),
         ("/nowhere", "There is no such page"),
     ):

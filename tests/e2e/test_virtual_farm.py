@@ -70,7 +70,7 @@ def test_virtual_boards_serve_a_run_beside_a_host_with_broken_ones(tmp_path):
         wish = {"boards": [TARGET], "simulators": False, "afresh": True, "strategies": ["plain"]}
         run = api.post("runs", json=wish).json()["id"]
         (wait,) = wait_until(lambda: api.get(f"runs/{run}").json()["board_waits"], "the wait")
-        assert f"({BOARD}: reserved)" in wait["reason"]
+        assert f"The {TARGET} board is reserved until" in wait["reason"]
         assert farm("release", BOARD).startswith(f"{BOARD} is ")
         assert ended_run(api, run)["progress"]["passed"] == 1
         assert f"Did you mean '{BOARD}'?" in farm("drain", "virtual-msp430")

@@ -45,7 +45,7 @@ def caller(image, session):
         outcome = session.call(made := checker.call(case))
         assert isinstance(outcome, Outcome), outcome
         assert checker.mistake(case, made, outcome) is None
-        return checker.output(outcome), outcome.returned
+        return checker.output(case, outcome), outcome.returned
 
     return call
 

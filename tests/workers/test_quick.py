@@ -40,7 +40,7 @@ def test_only_a_quick_one_leaves_out_vectors_and_a_boards_keeps_the_timed_ones(m
 
 def test_with_no_vector_to_spare_it_runs_the_other_inputs_too(measured, monkeypatch):
     tried = []
-    monkeypatch.setattr(measuring, "secret_pairs", lambda trials: tried.extend(trials) or [])
+    monkeypatch.setattr(measuring, "add_verdict", lambda result, trials, *_: tried.extend(trials))
     result, cases = measured(lambda c: c.model_copy(update={"checked": c.essential}), quick=True)
     assert (result.coverage, len(tried)) == ("full", len(cases))
     assert result.vectors_total < len(cases)

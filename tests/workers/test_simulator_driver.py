@@ -153,7 +153,8 @@ def test_the_set_up_is_neither_counted_nor_left_on_the_stack(chip):
     alone = chip.call("residue", 7, buffers=bytes(2))
     assert alone.stack == bytes.fromhex("a5a5a5a5 1122")
     prepared = chip.call("residue", 7, buffers=bytes(2), setup="prepare")
-    assert prepared == alone
+    assert prepared.trace != alone.trace  # it may see the key, so its path is part of the verdict
+    assert replace(prepared, trace=alone.trace) == alone
 
 
 def test_a_fault_in_the_set_up_says_so(chip):
