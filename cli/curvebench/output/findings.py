@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from curvebench.local.suite import Entry
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.results.columns import COLUMNS, LAST_COLUMNS
-from curvebench_common.results.judging import Figures
+from curvebench_common.results.judging import Figures, timing_basis
 from curvebench_common.results.measurements import Measurement, tried_everything
 from curvebench_common.results.scope import cycles_per_byte
 
@@ -28,7 +28,7 @@ def row_of(entry: Entry, project: str, commit: str | None, committed_at: str | N
         **(vars(entry.result) if entry.result else {}),
         "coverage": entry.result and entry.result.coverage,
         "timing_detail": figures.timing_detail,
-        "timing_basis": result.timing_basis if result and result.timing else None,
+        "timing_basis": timing_basis(result) if result else None,
         "secret_stack_bytes": figures.secret_stack_bytes,
         "secret_register_bytes": figures.secret_register_bytes,
         **scope,

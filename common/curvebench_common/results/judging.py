@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from curvebench_common.results.leaks import Declaration, Place, Wiped
+from curvebench_common.results.leaks import Declaration, Place, TimingBasis, Wiped
 from curvebench_common.results.measurements import (
     Budget,
     BuildReport,
@@ -170,6 +170,11 @@ def secret_bytes(result: Measurement) -> dict[str, int | None]:
         "secret_stack_bytes": left.stack_bytes if left else None,
         "secret_register_bytes": left.register_bytes if left else None,
     }
+
+
+def timing_basis(result: Measurement) -> TimingBasis | None:
+    """Without a secret there was nothing to track or to sample."""
+    return None if result.timing in (None, "public") else result.timing_basis
 
 
 def timing_detail(result: Measurement) -> str:

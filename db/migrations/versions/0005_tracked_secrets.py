@@ -16,5 +16,5 @@ def upgrade() -> None:
         op.add_column("results", sa.Column(name, sa.BigInteger()))
     op.execute(
         "UPDATE results SET timing_basis = 'sampled' "
-        "WHERE timing IS NOT NULL AND method != 'imported'"
+        "WHERE timing != 'public' AND method != 'imported'"
     )

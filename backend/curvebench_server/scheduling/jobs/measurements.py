@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from curvebench_common.chips.targets import TARGETS
 from curvebench_common.errors import UserError
-from curvebench_common.results.judging import Exposure, secret_bytes, timing_detail
+from curvebench_common.results.judging import Exposure, secret_bytes, timing_basis, timing_detail
 from curvebench_common.results.scope import Scope
 from curvebench_common.wire import PostedResult
 from curvebench_server.results.known import Known, Outcome, known_of_each
@@ -49,7 +49,7 @@ def draft_result(artifacts: Artifacts, posted: PostedResult) -> Result:
         **(scope.columns() if scope else {}),
         scope=scope.model_dump_json() if scope else None,
         exposure=exposure.model_dump_json() if exposure else None,
-        timing_basis=measured.timing_basis if measured.timing else None,
+        timing_basis=timing_basis(measured),
         coverage=measured.coverage,
         fingerprint=posted.fingerprint,
         timing_detail=timing_detail(measured),
