@@ -38,6 +38,12 @@ def test_an_installation_opens_whole(way, request, tmp_path):
     api = Api(data, url)
     assert [project["name"] for project in api.get("projects")] == ["folder", "imported", "open"]
     check_pages(api)
+    with_secrets = [
+        row
+        for row in api.get("results")
+        if row["method"] != "imported" and row["timing"] not in (None, "public")
+    ]
+    assert {row["timing_basis"] for row in with_secrets} == {"sampled"}
     assert holder_of(api, "revoked").get("session").status_code == 401
     assert holder_of(api, "maintainer").get("session").json()["role"] == "maintainer"
     assert api.worker.claim("builds").request("tree", method="GET").status_code == 200
