@@ -39,6 +39,7 @@ class Lab:
         self.folder, self.postgres, self.redis = folder, postgres, redis
         self._stack, self._settings = stack, settings
         self._port, self._numbers = free_port(), itertools.count()
+ self._built = {}
         self.start_server()
         repository = tiny_repository(folder / "repository")
         self.post("projects", name="tiny", url=str(repository.folder))
@@ -108,22 +109,23 @@ class Lab:
             )
             for position in range(images)
         ]
-        self._last_built = builds, [image.elf, plan]
-        assert self.build_if_asked(after_posting)
+        self._built[run] = builds, [image.elf, plan]
+        while (built := self.build_if_asked(after_posting)) != run:  # an earlier one lost its files
+            assert built
         return run
 
     def build_if_asked(self, after_posting=lambda: None):
-        """Do the last run's build job, if it is queued."""
+        """Do a run's build job, if one is queued, and return which run that is."""
         if not (job := ScriptedWorker(self.api).claim("builds")):
-            return False
-        builds, files = self._last_built
+            return None
+        builds, files = self._built[job.lease["run_id"]]
         for start in range(0, len(builds), 100):
             some = builds[start : start + 100]
             batch = BuildBatch(total=len(builds), yardstick={}, builds=some, files=files)
             job.request("builds", batch.model_dump(mode="json")).raise_for_status()
         after_posting()
         job.end("built").raise_for_status()
-        return True
+        return job.lease["run_id"]
 
 
 def cpu_seconds(pid):

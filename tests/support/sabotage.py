@@ -151,7 +151,7 @@ class Sabotage:
             _cut(*(path for path in data.glob("artifacts/??/*") if not path.suffix))
 
         def all_have_started():
-            self.seen["builds made again"] += self.lab.build_if_asked()
+            self.seen["builds made again"] += bool(self.lab.build_if_asked())
             return not self._count("queued")
 
         data = self.lab.folder / ".curvebench"
