@@ -39,7 +39,7 @@ class Lab:
         self.folder, self.postgres, self.redis = folder, postgres, redis
         self._stack, self._settings = stack, settings
         self._port, self._numbers = free_port(), itertools.count()
- self._built = {}
+        self._built = {}
         self.start_server()
         repository = tiny_repository(folder / "repository")
         self.post("projects", name="tiny", url=str(repository.folder))
