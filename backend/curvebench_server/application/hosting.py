@@ -1,5 +1,6 @@
 """Running the web application in this process."""
 
+import ctypes
 import errno
 import gc
 import socket
@@ -16,6 +17,7 @@ from curvebench_server.application.app import create_app
 from curvebench_server.server import Server
 
 _GRACE_SECONDS = 5
+_M_ARENA_MAX = -8
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """At Python's 700, half the time of a large reply goes into looking for cycles among its rows."""
 
@@ -48,6 +50,12 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, so one request couldn't reuse what another freed."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
+
+
 @contextmanager
 def serving(server: Server, listener: socket.socket) -> Iterator[None]:
     """Serve on another thread during the block. `server.stopping` is set if that thread ends."""
@@ -62,6 +70,7 @@ def serving(server: Server, listener: socket.socket) -> Iterator[None]:
     )
 
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    _share_one_heap()
 
     def serve() -> None:
         try:

@@ -103,7 +103,8 @@ class Import:
         self, db: Session, project_id: int, shas: list[str], outcome: ImportOutcome
     ) -> list[tuple[str, Draft]]:
         """Figures that a later import has superseded are known too, and stay superseded."""
-        commits, places = _commit_ids(db, project_id, shas), self._series_places(db, project_id)
+        commits = _commit_ids(db, project_id, shas)
+        places = self._series_places(db, project_id) if commits else {}
         stored = select(Entry.series_id, Entry.build_id, Entry.result_id)
         repeated: dict[str, set[tuple[int, int, int | None]]] = {
             sha: set() for sha, times in Counter(shas).items() if times > 1
@@ -142,9 +143,8 @@ class Import:
 
     def _add_runs(self, db: Session, project_id: int, new: list[tuple[str, Draft]]) -> None:
         series = series_ids(db, project_id, list(self._upload.series))
-        commits = _commit_ids(
-            db, project_id, [sha for sha, _ in new]
-        )  # a fetch may have added some
+        # A fetch may have added some meanwhile.
+        commits = _commit_ids(db, project_id, [sha for sha, _ in new])
         added: dict[str, Commit] = {}
         for sha, draft in new:
             if sha not in commits and sha not in added:

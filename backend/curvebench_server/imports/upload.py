@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
-from operator import attrgetter
+from itertools import chain, takewhile
+from operator import itemgetter
 from typing import IO, Any, NamedTuple, TypeVar
 
 import ijson
@@ -34,8 +35,11 @@ OF_RESULT = tuple(
 )
 
 _FIGURES = (*OF_BUILD, *OF_RESULT)
-_JUDGED = tuple(name for name in Figures._fields if name in _FIGURES)
-_series_of, _figures_of = attrgetter(*SERIES_FIELDS), attrgetter(*_FIGURES)
+_JUDGED = tuple(takewhile(_FIGURES.__contains__, Figures._fields))
+_LATER = (COVERAGE_COLUMNS, TRACKING_COLUMNS, SCOPE_COLUMNS)
+_series_of, _judged_of = itemgetter(*SERIES_FIELDS), itemgetter(*_JUDGED)
+_first_columns = itemgetter(*(name for name in _FIGURES if name not in chain(*_LATER)))
+_later_columns = [(itemgetter(*group), (None,) * len(group)) for group in _LATER]
 
 _BATCH = 1_000
 _MAX_MEMBERS = 100
@@ -157,10 +161,10 @@ class _Reader:
         if self._entries > MAX_ENTRIES:
             raise UserError(f"An import holds at most {MAX_ENTRIES:,} entries. Split it.")
         entry, known = self._model(ImportedEntry, opening, place), self._upload.series
-        target, operation, strategy, source = map(sys.intern, _series_of(entry))
+        target, operation, strategy, source = map(sys.intern, _series_of(vars(entry)))
         name = SeriesName(target, operation, strategy, "imported", source)
         series.append(known.setdefault(name, len(known)))
-        figures.append(self._place_of(dict(zip(_FIGURES, _figures_of(entry), strict=True))))
+        figures.append(self._place_of(vars(entry)))
         return entry
 
     def _place_of(self, said: dict[str, Any]) -> int:
@@ -177,15 +181,15 @@ class _Reader:
 
 def _key(said: dict[str, Any]) -> str:
     """Figures that lack a later release's columns keep the key that any release gave them."""
-    first = dict(said)
-    groups = (COVERAGE_COLUMNS, TRACKING_COLUMNS, SCOPE_COLUMNS)
-    later = [[first.pop(name) for name in group] for group in groups]
-    given = (value for group in later if any(v is not None for v in group) for value in group)
-    return content_key("imported", *first.values(), *given)
+    values = _first_columns(said)
+    for columns, nothing in _later_columns:
+        if (given := columns(said)) != nothing:
+            values += given
+    return content_key("imported", *values)
 
 
 def _fails(said: dict[str, Any]) -> bool:
-    return bool(Figures(**{name: said[name] for name in _JUDGED}).findings)
+    return bool(Figures(*_judged_of(said)).findings)
 
 
 def _invalid(place: _Place, message: str) -> RequestValidationError:
