@@ -221,14 +221,6 @@ class Residue(BaseModel):
     registers: list[str] = []
     sources: list[str] = []
 
-    def unwiped(self, demanded: Sequence[Wiped]) -> list[Wiped]:
-        """Return those of the manifest's `expect_wiped` that still hold a secret."""
-        left = {"stack": self.stack_bytes, "registers": self.register_bytes}
-        return [where for where in demanded if left[where]]
-
-    def is_worse(self, than: "Residue") -> bool:
-        return self.stack_bytes > than.stack_bytes or self.register_bytes > than.register_bytes
-
     def describe(self) -> str:
         if not (self.stack_bytes or self.register_bytes):
             return "no secret is left on the stack or in registers"
